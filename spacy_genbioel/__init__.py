@@ -1,0 +1,28 @@
+"""Biomedical entity linking for spaCy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .errors import InputError
+    from .kb import Concept, Vocabulary, load_vocabulary
+    from .linking.linker import Linker
+    from .linking.mention import Candidate, Link, Mention
+    from .pipeline.loading import load
+
+__all__ = ["Candidate", "Concept", "InputError", "Link", "Linker", "Mention", "Vocabulary", "load", "load_vocabulary"]
+
+# spaCy imports this package on every `spacy.load`, so each name is imported when it is first used.
+_MODULES = {
+    "InputError": ".errors",
+    "Linker": ".linking.linker",
+    "load": ".pipeline.loading",
+    **dict.fromkeys(("Concept", "Vocabulary", "load_vocabulary"), ".kb"),
+    **dict.fromkeys(("Candidate", "Link", "Mention"), ".linking.mention"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name], __name__), name)

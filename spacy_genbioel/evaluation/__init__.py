@@ -1,0 +1,1 @@
+"""Measures of linking and of tagging."""

@@ -1,0 +1,141 @@
+"""Reading text files, and writing files and folders whole or not at all."""
+
+import gzip
+import json
+import lzma
+import secrets
+import shutil
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+from xml.etree import ElementTree
+
+from .errors import InputError
+
+MAX_LINE_CHARS = 50_000_000
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+
+
+def plain_name(path: Path) -> Path:
+    """The lower-cased file name without its compression suffix."""
+    name = Path(path.name.lower())
+    return name.with_suffix("") if name.suffix in _OPENERS else name
+
+
+@contextmanager
+def opened(path: Path, mode: str = "rb", **options: str) -> Iterator[IO[Any]]:
+    """Open a plain or compressed file for reading."""
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(path, mode, **options) as stream:
+            yield stream
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}", path) from None
+
+
+def raw_lines(path: Path, encoding: str = "utf-8-sig") -> Iterator[str]:
+    """A file's lines with their own line ends."""
+    # Bad bytes become surrogates, so that the error can name their line.
+    with opened(path, "rt", encoding=encoding, errors="surrogateescape", newline="") as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARS), ""), 1):
+            if len(line) == MAX_LINE_CHARS:
+                raise InputError(f"the line reaches the limit of {MAX_LINE_CHARS:,} characters", path, number)
+            if "\0" in line or not (line.isascii() or _is_unicode(line)):
+                raise InputError("this is not UTF-8 text; save the file as UTF-8", path, number)
+            yield line
+
+
+def _is_unicode(line: str) -> bool:
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def numbered_lines(path: Path, encoding: str = "utf-8-sig") -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers and without their ends."""
+    for number, line in enumerate(raw_lines(path, encoding), 1):
+        if not line.isspace():
+            yield number, line.rstrip("\r\n")
+
+
+def first_lines(path: Path, count: int) -> list[str]:
+    return [line for _, line in islice(numbered_lines(path), count)]
+
+
+def xml_elements(path: Path, tags: set[str]) -> Iterator[ElementTree.Element]:
+    """The elements with these tags, each discarded once the next is asked for."""
+    with opened(path) as stream:
+        try:
+            for _, element in ElementTree.iterparse(stream):
+                if element.tag in tags:
+                    yield element
+                    element.clear()
+        except ElementTree.ParseError as error:
+            raise InputError(f"invalid XML: {str(error).partition(': line')[0]}", path, error.position[0]) from None
+
+
+def read_text(path: Path) -> str:
+    """A file's text with its line ends untouched, so that offsets index the original."""
+    return "".join(raw_lines(path))
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"invalid JSON: {error.msg}", path, first_line + error.lineno - 1) from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply", path, first_line) from None
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), path)
+
+
+def write_json(path: Path, content: Any) -> None:
+    path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_versioned_json(path: Path, supported: int) -> dict[str, Any]:
+    """Read a JSON object and check, then drop, its `format_version`."""
+    content = read_json(path)
+    version = content.pop("format_version", None) if isinstance(content, dict) else None
+    if not isinstance(version, int):
+        raise InputError("has no format_version, so spacy-genbioel did not write it", path)
+    if version > supported:
+        raise InputError(
+            f"format version {version} is newer than this release reads ({supported}); upgrade spacy-genbioel",
+            path,
+        )
+    return content
+
+
+def check_replaceable(target: Path, marker: str) -> None:
+    """Refuse to replace anything but an empty folder, or one of ours, known by its `marker` file."""
+    if target.exists() and not (target / marker).exists() and (target.is_file() or any(target.iterdir())):
+        raise InputError("exists and holds something else; choose a new or empty folder", target)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a scratch path to create as a file or folder. It becomes `target` if the block succeeds."""
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+    previous = scratch.with_suffix(".old")
+    try:
+        yield scratch
+        if target.exists():
+            shutil.copymode(target, scratch)
+        if target.is_dir() and scratch.is_dir():
+            target.rename(previous)
+        scratch.replace(target)
+        shutil.rmtree(previous, ignore_errors=True)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        if scratch.is_file():
+            scratch.unlink()

@@ -1,0 +1,172 @@
+"""Flat arrays: rows of varying length, columns of strings, and folders that are memory-mapped."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import xxhash
+
+from ..errors import InputError
+from ..files import read_versioned_json, write_json
+
+FORMAT_VERSION = 1
+Arrays = dict[str, np.ndarray]
+
+
+def text_hash(text: str) -> int:
+    return xxhash.xxh3_64_intdigest(text.encode())
+
+
+def text_hashes(texts: Iterable[str]) -> np.ndarray:
+    return np.fromiter(map(text_hash, texts), np.uint64)
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def spread(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every position in the given ranges, as (which range, position)."""
+    rows = np.repeat(np.arange(len(starts)), lengths)
+    return rows, np.arange(len(rows)) + (starts - np.cumsum(lengths) + lengths)[rows]
+
+
+def rank_within(groups: np.ndarray) -> np.ndarray:
+    """Each item's place in its group; `groups` is sorted."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)
+
+
+def best_per_group(groups: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+    """Indices of each group's `count` highest scores, by group and then best first. Ties keep their order."""
+    order = np.lexsort((-scores, groups))
+    return order[rank_within(groups[order]) < count]
+
+
+@dataclass(frozen=True)
+class Ragged:
+    """Row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    values: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Iterable[Iterable[int]]) -> Self:
+        values, offsets = array("i"), array("q", [0])
+        for row in rows:
+            values.extend(row)
+            offsets.append(len(values))
+        return cls(np.asarray(values), np.asarray(offsets))
+
+    @classmethod
+    def grouping(cls, groups: np.ndarray, count: int) -> Self:
+        """Row `g` lists the places where `groups` is `g`."""
+        places = np.argsort(groups, kind="stable").astype(np.int32)
+        return cls(places, offsets_of(np.bincount(groups, minlength=count)))
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls(np.concatenate([part.values for part in parts]), offsets_of(lengths))
+
+    @classmethod
+    def stored(cls, arrays: Arrays, name: str) -> Self:
+        return cls(arrays[name], arrays[f"{name}_offsets"])
+
+    def arrays(self, name: str) -> Arrays:
+        return {name: self.values, f"{name}_offsets": self.offsets}
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def row(self, index: int) -> np.ndarray:
+        return self.values[self.offsets[index] : self.offsets[index + 1]]
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def gather(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The values of some rows, as (place in `rows`, value)."""
+        starts = self.offsets[rows]
+        places, positions = spread(starts, self.offsets[rows + 1] - starts)
+        return places, self.values[positions]
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(self.gather(rows)[1], offsets_of(self.offsets[rows + 1] - self.offsets[rows]))
+
+
+class Strings(Ragged):
+    """Rows of UTF-8."""
+
+    @classmethod
+    def of_texts(cls, texts: Iterable[str]) -> Self:
+        data, offsets = bytearray(), array("q", [0])
+        for text in texts:
+            data += text.encode()
+            offsets.append(len(data))
+        return cls(np.frombuffer(data, np.uint8), np.asarray(offsets))
+
+    def __getitem__(self, index: int) -> str:
+        return self.row(index).tobytes().decode()
+
+    def texts(self, rows: np.ndarray) -> list[str]:
+        data = self.values.data
+        bounds = zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)
+        return [str(data[start:end], "utf-8") for start, end in bounds]
+
+    def __iter__(self) -> Iterator[str]:
+        for start in range(0, len(self), 65536):
+            yield from self.texts(np.arange(start, min(start + 65536, len(self))))
+
+
+@dataclass(frozen=True)
+class KeyIndex:
+    """Finds the rows that were filed under an integer key."""
+
+    keys: np.ndarray
+    rows: np.ndarray
+
+    @classmethod
+    def of(cls, keys: np.ndarray, rows: np.ndarray | None = None) -> Self:
+        order = np.argsort(keys, kind="stable")
+        return cls(keys[order], (order if rows is None else rows[order]).astype(np.int32))
+
+    @classmethod
+    def stored(cls, arrays: Arrays, name: str) -> Self:
+        return cls(arrays[f"{name}_keys"], arrays[f"{name}_rows"])
+
+    def arrays(self, name: str) -> Arrays:
+        return {f"{name}_keys": self.keys, f"{name}_rows": self.rows}
+
+    def find(self, keys: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Up to `most` matches for each key, as (place in `keys`, row)."""
+        keys = keys.astype(self.keys.dtype, copy=False)  # or NumPy would convert the whole index
+        starts = self.keys.searchsorted(keys)
+        counts = self.keys.searchsorted(keys, "right") - starts
+        places, positions = spread(starts, counts if most is None else np.minimum(counts, most))
+        return places, self.rows[positions]
+
+
+def save_arrays(folder: Path, manifest: str, arrays: Arrays, facts: dict[str, Any]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, values in arrays.items():
+        np.save(folder / f"{name}.npy", values, allow_pickle=False)
+    write_json(folder / manifest, {"format_version": FORMAT_VERSION, **facts, "arrays": sorted(arrays)})
+
+
+def map_arrays(folder: Path, manifest: str) -> tuple[Arrays, dict[str, Any]]:
+    facts = read_versioned_json(folder / manifest, FORMAT_VERSION)
+    arrays = {}
+    for name in facts.pop("arrays"):
+        path = folder / f"{name}.npy"
+        try:
+            # A plain view indexes several times faster than np.memmap.
+            arrays[name] = np.load(path, mmap_mode="r", allow_pickle=False).view(np.ndarray)
+        except (OSError, ValueError, EOFError) as error:
+            raise InputError(f"is missing or truncated ({error}); build or copy it again", path) from None
+    return arrays, facts

@@ -1,0 +1,105 @@
+"""From the `kb` setting to a vocabulary, and to its trie."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from .arrays import Ragged
+from .cache import cached_folder, file_digest
+from .compile import compile_vocabulary
+from .concept import Concept
+from .merge import merge
+from .readers import ReadOptions, read_source, source_files
+from .readers.records import read_objects
+from .readers.scispacy import SCISPACY_PREFIX, read_scispacy, scispacy_key
+from .trie import Trie
+from .vocabulary import MANIFEST, Vocabulary
+
+DEFAULT_KB = "mesh"
+_BUILT_IN = {"mesh": Path(__file__).parents[1] / "assets" / "mesh" / "mesh.jsonl.xz"}
+
+KbSource = str | PathLike[str] | Vocabulary | Iterable[Concept | dict[str, Any]] | Mapping[str, Any]
+
+
+def _locate(source: str | PathLike[str]) -> Path:
+    path = _BUILT_IN.get(source.lower()) if isinstance(source, str) else None
+    path = path or Path(source).expanduser()
+    if not path.exists():
+        raise InputError(f"no such vocabulary file or folder (built in: {', '.join(_BUILT_IN)})", source)
+    return path
+
+
+def read_concepts(source: str | PathLike[str], options: ReadOptions | None = None) -> Iterable[Concept]:
+    """The entries of a source file, a compiled folder or a built-in vocabulary."""
+    if str(source).startswith(SCISPACY_PREFIX):
+        return read_scispacy(str(source))
+    path = _locate(source)
+    return Vocabulary.open(path) if (path / MANIFEST).exists() else read_source(path, options or ReadOptions())
+
+
+def load_vocabulary(kb: KbSource = DEFAULT_KB, types: Sequence[str] | None = None) -> Vocabulary:
+    """Open `kb`, compiling it if need be, and keep the concepts that have one of `types`."""
+    if isinstance(kb, Vocabulary):
+        vocabulary = kb
+    elif isinstance(kb, str | PathLike):
+        vocabulary = _open_or_compile(kb)
+    else:
+        vocabulary = compile_vocabulary(merge([read_objects(kb)]))
+    return _restrict(vocabulary, sorted(set(types))) if types else vocabulary
+
+
+def _open_or_compile(source: str | PathLike[str]) -> Vocabulary:
+    if str(source).startswith(SCISPACY_PREFIX):
+        name, key = str(source), scispacy_key(str(source))
+    elif ((path := _locate(source)) / MANIFEST).exists():
+        return Vocabulary.open(path)
+    else:
+        name, key = path.name, [file_digest(file) for file in source_files(path)]
+
+    def write(folder: Path) -> None:
+        compile_vocabulary(merge([read_concepts(source)]), [name]).save(folder)
+
+    return Vocabulary.open(cached_folder("kb", key, write))
+
+
+def _may_cache(vocabulary: Vocabulary) -> bool:
+    return vocabulary.folder is not None and not vocabulary.holds_mentions
+
+
+def _restrict(vocabulary: Vocabulary, types: list[str]) -> Vocabulary:
+    """Compile the allowed concepts on their own, so that no search ever sees another."""
+    if vocabulary.facts.get("restricted_to") == types:
+        return vocabulary
+    if unknown := sorted(set(types) - set(vocabulary.types)):
+        known = ", ".join(vocabulary.types) or "none"
+        raise InputError(f"types: the vocabulary has no type {', '.join(unknown)}; its types are: {known}")
+
+    def build() -> Vocabulary:
+        rows, numbers = vocabulary.concept_types.gather(np.arange(len(vocabulary)))
+        allowed = np.unique(rows[np.isin(numbers, [vocabulary.types.index(name) for name in types])])
+        restricted = compile_vocabulary(map(vocabulary.concept, allowed), vocabulary.facts["sources"])
+        restricted.facts["restricted_to"] = types
+        return restricted
+
+    if not _may_cache(vocabulary):
+        return build()
+    key = (vocabulary.facts["fingerprint"], types)
+    return Vocabulary.open(cached_folder("kb", key, lambda folder: build().save(folder)))
+
+
+def trie_folder(vocabulary_folder: Path, tokenizer_key: str) -> Path:
+    return vocabulary_folder / f"trie-{tokenizer_key}"
+
+
+def load_trie(vocabulary: Vocabulary, tokenizer_key: str, tokenize: Callable[[Vocabulary], Ragged]) -> Trie:
+    """The trie saved with the vocabulary for this tokenizer, or else a cached or new one."""
+    if vocabulary.folder and (saved := trie_folder(vocabulary.folder, tokenizer_key)).is_dir():
+        return Trie.open(saved)
+    if not _may_cache(vocabulary):
+        return Trie.build(tokenize(vocabulary))
+    key = (vocabulary.facts["fingerprint"], tokenizer_key)
+    return Trie.open(cached_folder("trie", key, lambda folder: Trie.build(tokenize(vocabulary)).save(folder)))

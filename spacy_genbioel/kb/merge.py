@@ -1,0 +1,77 @@
+"""Combining the concepts of several sources."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from .concept import Concept, comparable_id
+
+
+def _union(groups: Iterable[Iterable[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(chain.from_iterable(groups)))
+
+
+def _combine(first: Concept, others: list[Concept]) -> Concept:
+    parts = [first, *others]
+    mentions: Counter[str] = Counter()
+    for part in parts:
+        mentions.update(dict(part.mentions))
+    return Concept(
+        first.id,
+        _union(part.names for part in parts),
+        _union(part.all_ids for part in parts)[1:],
+        _union(part.types for part in parts),
+        next((part.definition for part in parts if part.definition), ""),
+        tuple(mentions.items()),
+    )
+
+
+def _combined(concepts: list[Concept], additions: dict[int, list[Concept]]) -> list[Concept]:
+    for row, others in additions.items():
+        concepts[row] = _combine(concepts[row], others)
+    return concepts
+
+
+def _rows_by_id(concepts: list[Concept]) -> dict[str, int]:
+    alternates = ((alt, row) for row, concept in enumerate(concepts) for alt in concept.alt_ids)
+    rows: dict[str, int] = {}
+    for concept_id, row in chain(((concept.id, row) for row, concept in enumerate(concepts)), alternates):
+        rows.setdefault(comparable_id(concept_id), row)
+    return rows
+
+
+def _matches(concept: Concept, rows: dict[str, int]) -> Iterator[int]:
+    return (rows[key] for key in map(comparable_id, concept.all_ids) if key in rows)
+
+
+def merge(sources: Iterable[Iterable[Concept]]) -> list[Concept]:
+    """Join a source's entries by id, and different sources by id or alternate id. The first names a concept.
+
+    Within one source a shared alternate id joins nothing: its makers kept those concepts apart.
+    """
+    concepts: list[Concept] = []
+    for source in sources:
+        earlier = _rows_by_id(concepts)
+        own: dict[str, int] = {}
+        additions = defaultdict(list)
+        for concept in source:
+            row = own.get(concept.id)
+            if row is None:
+                row = own[concept.id] = next(_matches(concept, earlier), len(concepts))
+            if row == len(concepts):
+                concepts.append(concept)
+            else:
+                additions[row].append(concept)
+        _combined(concepts, additions)
+    return concepts
+
+
+def enrich(concepts: list[Concept], extras: Iterable[Concept]) -> list[Concept]:
+    """Give each concept the names, mentions and definition of the extras that have one of its ids."""
+    rows = _rows_by_id(concepts)
+    additions = defaultdict(list)
+    for extra in extras:
+        for row in set(_matches(extra, rows)):
+            additions[row].append(replace(extra, id=concepts[row].id, alt_ids=(), types=()))
+    return _combined(list(concepts), additions)

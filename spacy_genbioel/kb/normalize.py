@@ -1,0 +1,89 @@
+"""The forms in which names and mentions are compared.
+
+A compiled vocabulary stores these forms, so a change here needs a new format version.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma "
+    "sigma tau upsilon phi chi psi omega"
+)
+_GREEK = {chr(ord("α") + place): f" {name} " for place, name in enumerate(_GREEK_NAMES.split())}
+_LONE_GREEK = re.compile(r"(?<![α-ω])[α-ω](?![α-ω])")
+_ACCENTS = re.compile(r"(?<=[a-zα-ω])[\u0300-\u036f]+")
+_INVISIBLE = re.compile(r"[®™©\u00ad\u200b\ufeff\ud800-\udfff]")
+_DASHES_AND_QUOTES = str.maketrans("‐‑‒–—−’‘′", "------'''")
+_POSSESSIVE = re.compile(r"(?<=\w\w)'s\b")
+_ASCII_WORD = re.compile(r"[a-z0-9]+|\+")
+_WORD = regex.compile(r"[\p{L}\p{N}\p{M}]+|\+")
+
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii"
+_NUMERALS = {numeral: str(value) for value, numeral in enumerate(_ROMAN.split(), 1)}
+_NUMBERED = frozenset({"type", "class", "grade", "stage", "factor", "group", "phase", "complex"})
+
+_FILLERS = frozenset({"of", "the", "in"})
+_LETTERS_OR_DIGITS = re.compile(r"\d+|[^\d ]+")
+_BRITISH = re.compile(r"[ao](?=e[a-z])|(?<=\w\wo)u(?=r)")
+_PLURALS = (("ies", "y"), ("oses", "osis"), ("sses", "ss"), ("ches", "ch"), ("shes", "sh"), ("xes", "x"))
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    text = unicodedata.normalize("NFKD", _INVISIBLE.sub("", text).translate(_DASHES_AND_QUOTES)).casefold()
+    text = unicodedata.normalize("NFC", _ACCENTS.sub("", text))
+    return _LONE_GREEK.sub(lambda letter: _GREEK[letter.group()], text)
+
+
+def normalize(text: str) -> str:
+    """Lower-case words without accents or punctuation, with Greek letters spelt out and Arabic numerals."""
+    folded = _fold(text)
+    if "'" in folded:
+        folded = _POSSESSIVE.sub("", folded)
+    words = (_ASCII_WORD if folded.isascii() else _WORD).findall(folded)
+    if not _NUMERALS.keys().isdisjoint(words):
+        for place, word in enumerate(words[1:], 1):
+            # A single letter, as in "fragile X", is a numeral only after a word that takes one.
+            if word in _NUMERALS and (len(word) > 1 or words[place - 1] in _NUMBERED):
+                words[place] = _NUMERALS[word]
+    return " ".join(words or folded.split())
+
+
+def surface(text: str) -> str:
+    """The text with plain spaces, dashes and quotes."""
+    if not text.isascii():
+        text = _INVISIBLE.sub("", text).translate(_DASHES_AND_QUOTES)
+    return " ".join(text.split())
+
+
+def written_form(text: str) -> str:
+    """`surface`, less the capitals that only start a word: "Cold" is "cold", but "COLD" is not."""
+    return " ".join(word.lower() if word[1:].islower() else word for word in surface(text).split())
+
+
+@lru_cache(maxsize=1 << 17)
+def _stem(word: str) -> str:
+    if len(word) < 4:
+        return word
+    word = _BRITISH.sub("", word)
+    for plural, singular in _PLURALS:
+        if word.endswith(plural):
+            return word.removesuffix(plural) + singular
+    if word.endswith("ae") or (word.endswith("s") and not word.endswith(("ss", "us", "is"))):
+        return word[:-1]
+    return word
+
+
+def stems(name: str) -> list[str]:
+    """A normalised name's content words, singular and in American spelling."""
+    return [_stem(word) for word in _LETTERS_OR_DIGITS.findall(name) if word not in _FILLERS]
+
+
+def loosen(name: str) -> str:
+    """A key that a normalised name shares with its plurals and reorderings."""
+    return " ".join(sorted(stems(name))) or name

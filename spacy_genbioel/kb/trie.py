@@ -1,0 +1,81 @@
+"""A prefix tree over the names' tokens, in flat arrays."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ..progress import progress
+from .arrays import KeyIndex, Ragged, map_arrays, offsets_of, save_arrays, spread
+
+MANIFEST = "trie.json"
+ROOT = 0
+
+
+@dataclass(frozen=True)
+class Trie:
+    """Nodes are numbered level by level, so a node's children are consecutive.
+
+    Every sequence ends in the end-of-text token, which makes its last node a leaf.
+    """
+
+    tokens: np.ndarray  # the token that leads into each node
+    first_child: np.ndarray  # the children of n are first_child[n]:first_child[n + 1]
+    name_leaves: np.ndarray
+    leaf_names: KeyIndex  # several names can have the same tokens
+
+    @classmethod
+    def build(cls, sequences: Ragged) -> Self:
+        lengths = sequences.lengths
+        width = int(sequences.values.max()) + 1
+        nodes = np.zeros(len(sequences), np.int64)
+        unfinished = np.arange(len(sequences))
+        tokens, child_counts = [np.zeros(1, np.int32)], []
+        level_start, level_end = 0, 1
+        for depth in progress(range(lengths.max()), "Building the trie", "levels"):
+            unfinished = unfinished[lengths[unfinished] > depth]
+            edges = nodes[unfinished] * width + sequences.values[sequences.offsets[unfinished] + depth]
+            edges, which = np.unique(edges, return_inverse=True)
+            nodes[unfinished] = level_end + which
+            tokens.append((edges % width).astype(np.int32))
+            counts = np.bincount(edges // width - level_start, minlength=level_end - level_start)
+            child_counts.append(counts.astype(np.int32))
+            level_start, level_end = level_end, level_end + len(edges)
+        child_counts.append(np.zeros(level_end - level_start, np.int32))
+        first_child = (offsets_of(np.concatenate(child_counts)) + 1).astype(np.int32)
+        leaves = nodes.astype(np.int32)
+        compact_tokens = np.concatenate(tokens).astype(np.min_scalar_type(width))
+        return cls(compact_tokens, first_child, leaves, KeyIndex.of(leaves))
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        arrays, _ = map_arrays(folder, MANIFEST)
+        leaf_names = KeyIndex.stored(arrays, "leaf_names")
+        return cls(arrays["tokens"], arrays["first_child"], arrays["name_leaves"], leaf_names)
+
+    def save(self, folder: Path) -> None:
+        arrays = {"tokens": self.tokens, "first_child": self.first_child, "name_leaves": self.name_leaves}
+        save_arrays(folder, MANIFEST, arrays | self.leaf_names.arrays("leaf_names"), {})
+
+    def child_counts(self, nodes: np.ndarray) -> np.ndarray:
+        return self.first_child[nodes + 1] - self.first_child[nodes]
+
+    def children(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """All children of some nodes, as (place in `nodes`, child)."""
+        return spread(self.first_child[nodes], self.child_counts(nodes))
+
+    def parents(self, nodes: np.ndarray) -> np.ndarray:
+        """The root's parent is -1."""
+        return self.first_child.searchsorted(nodes.astype(np.int32), "right") - 1
+
+    def steps(self, leaves: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Every step from the root to some leaves, as (place in `leaves`, the node left, the node entered)."""
+        steps, paths, nodes = [], np.arange(len(leaves)), leaves.astype(np.int64)
+        while len(paths):
+            parents = self.parents(nodes)
+            steps.append((paths, parents, nodes))
+            going = parents != ROOT
+            paths, nodes = paths[going], parents[going]
+        paths, sources, targets = map(np.concatenate, zip(*steps, strict=True))
+        return paths, sources, targets

@@ -1,0 +1,109 @@
+"""The compiled vocabulary."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from .arrays import Arrays, KeyIndex, Ragged, Strings, map_arrays, save_arrays, text_hashes
+from .concept import Concept, comparable_id
+from .lexical import LexicalIndex
+from .normalize import loosen
+
+MANIFEST = "vocabulary.json"
+ID_SEPARATOR = "\x1f"
+
+
+class Vocabulary:
+    """Concepts, looked up by id as `kb["D009203"]`.
+
+    Inside, a *synonym* is one concept's name as its source wrote it, and a *name* is a distinct
+    normalised string, which several synonyms of several concepts can share. All three are row numbers.
+    """
+
+    def __init__(self, arrays: Arrays, facts: dict[str, Any], folder: Path | None = None) -> None:
+        self._arrays = arrays
+        self.facts = facts
+        self.folder = folder
+        self.ids = Strings.stored(arrays, "ids")
+        self.concept_types = Ragged.stored(arrays, "types")
+        self.first_synonym = arrays["first_synonym"]
+        self.synonyms = Strings.stored(arrays, "synonyms")
+        self.synonym_concepts = arrays["synonym_concepts"]
+        self.synonym_names = arrays["synonym_names"]
+        self.synonym_uses = arrays["synonym_uses"]
+        self.names = Strings.stored(arrays, "names")
+        self.name_synonyms = Ragged.stored(arrays, "name_synonyms")
+        self.lexical = LexicalIndex.stored(self.names, arrays)
+        self._alt_ids = Strings.stored(arrays, "alt_ids")
+        self._definitions = Strings.stored(arrays, "definitions")
+        self._by_id = KeyIndex.stored(arrays, "by_id")
+        self._by_name = KeyIndex.stored(arrays, "by_name")
+        self._by_loose_name = KeyIndex.stored(arrays, "by_loose_name")
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        return cls(*map_arrays(folder, MANIFEST), folder.resolve())
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder, MANIFEST, self._arrays, self.facts)
+
+    @property
+    def types(self) -> list[str]:
+        return list(self.facts["types"])
+
+    @property
+    def holds_mentions(self) -> bool:
+        """Whether some names came from annotated text, which may be a patient's."""
+        return self.facts["annotated_mentions"] > 0
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[Concept]:
+        return map(self.concept, range(len(self)))
+
+    def __contains__(self, concept_id: str) -> bool:
+        return self.row_of(concept_id) is not None
+
+    def __getitem__(self, concept_id: str) -> Concept:
+        row = self.row_of(concept_id)
+        if row is None:
+            raise KeyError(concept_id)
+        return self.concept(row)
+
+    def row_of(self, concept_id: str) -> int | None:
+        """The concept with this id or, failing that, with this alternate id."""
+        rows = self.rows_of(concept_id)
+        return next((row for row in rows if self.ids[row] == concept_id), rows[0] if rows else None)
+
+    def rows_of(self, concept_id: str) -> list[int]:
+        """Every concept that answers to this id."""
+        return self._by_id.find(text_hashes([comparable_id(concept_id)]))[1].tolist()
+
+    def concept(self, row: int) -> Concept:
+        synonyms = np.arange(self.first_synonym[row], self.first_synonym[row + 1])
+        texts, uses = self.synonyms.texts(synonyms), self.synonym_uses[synonyms].tolist()
+        types = self.types
+        return Concept(
+            self.ids[row],
+            tuple(texts),
+            tuple(filter(None, self._alt_ids[row].split(ID_SEPARATOR))),
+            tuple(types[number] for number in self.concept_types.row(row)),
+            self._definitions[row],
+            tuple((text, count) for text, count in zip(texts, uses, strict=True) if count),
+        )
+
+    def names_of(self, row: int) -> np.ndarray:
+        """A concept's distinct names, the canonical one first."""
+        names = self.synonym_names[self.first_synonym[row] : self.first_synonym[row + 1]]
+        return np.fromiter(dict.fromkeys(names.tolist()), np.int64)
+
+    def exact_names(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The names that equal normalised texts, as (place in `texts`, name)."""
+        return self._by_name.find(text_hashes(texts))
+
+    def loose_names(self, texts: list[str], most: int) -> tuple[np.ndarray, np.ndarray]:
+        """The names that are plurals or reorderings of normalised texts, as (place in `texts`, name)."""
+        return self._by_loose_name.find(text_hashes(map(loosen, texts)), most)

@@ -1,0 +1,108 @@
+"""The linker on plain strings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from ..files import check_replaceable, replacing
+from ..generator.checkpoint import Checkpoint
+from ..generator.generator import Generator
+from ..generator.layers import Hardware
+from ..kb import DEFAULT_KB, KbSource, Vocabulary, load_vocabulary
+from ..kb.loading import trie_folder
+from .context import mentions_in
+from .generative import GenerativeLinking
+from .hybrid import HybridLinking
+from .mention import MAX_MENTION_CHARS, Link, Mention, Ranking
+from .ranker import Ranker
+from .settings import LinkerSettings
+
+_MENTIONS_PER_ROUND = 20_000
+KB_FOLDER, MODEL_FOLDER = "kb", "model"
+
+
+class Linker:
+    """Links mentions to the concepts of `kb`. Threads can share one."""
+
+    def __init__(self, kb: Vocabulary, checkpoint: Checkpoint, settings: LinkerSettings) -> None:
+        self.kb = kb
+        self.settings = settings
+        self.generator = Generator(checkpoint, kb, Hardware.choose(settings.device, settings.precision))
+        self.ranker = Ranker.open(checkpoint.folder)
+        is_hybrid = settings.mode == "hybrid"
+        self.method = (
+            HybridLinking(kb, self.generator, self.ranker, settings.k)
+            if is_hybrid
+            else GenerativeLinking(kb, self.generator, settings.k)
+        )
+        self.calibrated = is_hybrid and self.ranker.calibrated
+        default_threshold = self.ranker.threshold if self.calibrated else 0.0
+        self.threshold = default_threshold if settings.threshold is None else settings.threshold
+
+    @classmethod
+    def load(cls, kb: KbSource = DEFAULT_KB, model: str | PathLike[str] | None = None, **settings: Any) -> Self:
+        """`settings` are `mode`, `labels`, `types`, `k`, `threshold`, `device` and `precision`."""
+        checked = LinkerSettings.of(**settings)
+        Hardware.choose(checked.device)  # fail before any download or compiling
+        return cls(load_vocabulary(kb, checked.types), Checkpoint.open(model), checked)
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write `kb` and `model` folders that need no cache and no network."""
+        check_replaceable(Path(folder), KB_FOLDER)
+        checkpoint = self.generator.checkpoint
+        with replacing(Path(folder)) as scratch:
+            self.kb.save(scratch / KB_FOLDER)
+            self.generator.trie.save(trie_folder(scratch / KB_FOLDER, self.generator.codec.trie_key))
+            (scratch / MODEL_FOLDER).mkdir()
+            checkpoint.save_whole(scratch / MODEL_FOLDER, checkpoint.weights())
+            self.ranker.save(scratch / MODEL_FOLDER)
+
+    @property
+    def context_chars(self) -> int:
+        """How much text on each side of a mention the linker can use."""
+        return max(self.generator.codec.format.context_chars, 100)
+
+    def link(self, mentions: Iterable[str | Mention]) -> list[Link]:
+        """Link mentions that have nothing to do with one another."""
+        if isinstance(mentions, str | Mention):
+            raise TypeError('link takes a list of mentions, such as link(["heart attack"])')
+        return [link for [link] in self.link_documents([_as_mention(mention)] for mention in mentions)]
+
+    def link_spans(self, text: str, spans: Iterable[tuple[int, int, str]]) -> list[Link]:
+        """Link the (start, end, label) spans of one text, using its context and abbreviations."""
+        return next(self.link_documents([mentions_in(text, spans, self.context_chars)]))
+
+    def link_documents(self, documents: Iterable[Sequence[Mention]]) -> Iterator[list[Link]]:
+        """Link each document's mentions, in batches that span documents."""
+        waiting: list[Sequence[Mention]] = []
+        size = 0
+        for document in documents:
+            waiting.append(document)
+            size += len(document) + 1
+            if size >= _MENTIONS_PER_ROUND:
+                yield from self._link_round(waiting)
+                waiting, size = [], 0
+        yield from self._link_round(waiting)
+
+    def _is_linkable(self, mention: Mention) -> bool:
+        text, label = mention.text, mention.label
+        return len(text) <= MAX_MENTION_CHARS and bool(text.strip()) and (not label or self.settings.covers(label))
+
+    def _link_round(self, documents: list[Sequence[Mention]]) -> Iterator[list[Link]]:
+        flags = [list(map(self._is_linkable, document)) for document in documents]
+        linkable = [list(compress(document, own)) for document, own in zip(documents, flags, strict=True)]
+        for own, ranked in zip(flags, self.method.rank(linkable), strict=True):
+            links = map(self._decide, ranked)
+            yield [next(links) if flag else Link() for flag in own]
+
+    def _decide(self, ranking: Ranking) -> Link:
+        answers = ranking.candidates[: ranking.parts]
+        return Link(ranking.candidates, tuple(one.id for one in answers if one.score >= self.threshold))
+
+
+def _as_mention(mention: str | Mention) -> Mention:
+    if not isinstance(mention, str | Mention):
+        raise TypeError(f"a mention must be a str or a Mention, not {type(mention).__name__}")
+    return Mention(mention) if isinstance(mention, str) else mention

@@ -1,0 +1,60 @@
+"""What goes into the linker, and what comes out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+MAX_MENTION_CHARS = 1000
+
+
+class Mention(NamedTuple):
+    """A span of text, with its entity label and the text on each side of it where they are known."""
+
+    text: str
+    label: str = ""
+    left: str = ""
+    right: str = ""
+    short_form: str = ""  # the span as written, where `text` spells out an abbreviation
+
+
+class Candidate(NamedTuple):
+    id: str
+    canonical_name: str
+    matched_synonym: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A mention's candidates, best first. It indexes and iterates as they do.
+
+    `ids` holds what was linked: nothing below the threshold, and several concepts for a composite mention,
+    whose candidates then start with one for each part, in the order of the text.
+    """
+
+    candidates: tuple[Candidate, ...] = ()
+    ids: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str | None:
+        return self.ids[0] if self.ids else None
+
+    def __len__(self) -> int:
+        return len(self.candidates)
+
+    def __getitem__(self, index: int) -> Candidate:
+        return self.candidates[index]
+
+    def __iter__(self) -> Iterator[Candidate]:
+        return iter(self.candidates)
+
+
+class Ranking(NamedTuple):
+    """A mention's candidates before the threshold. The first `parts` of them are answers."""
+
+    candidates: tuple[Candidate, ...] = ()
+    parts: int = 1
+
+    @property
+    def score(self) -> float:
+        return self.candidates[0].score if self.candidates else 0.0

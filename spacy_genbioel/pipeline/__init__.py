@@ -1,0 +1,1 @@
+"""All that is spaCy: factories, components, extensions and scorers."""

@@ -1,0 +1,27 @@
+"""A ready pipeline: an NER and the linker."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+
+from ..errors import InputError
+from .factories import LINKER
+
+DEFAULT_NER = Path(__file__).parents[1] / "assets" / "ner"
+
+
+def load_ner(ner: str | Path | None = None) -> Language:
+    try:
+        return spacy.load(DEFAULT_NER if ner is None else ner)
+    except OSError:
+        raise InputError("is neither an installed spaCy pipeline nor a pipeline's folder", ner) from None
+
+
+def load(kb: str | Path = "mesh", model: str | Path | None = None, *, ner: str | Path | None = None, **settings: Any) -> Language:
+    """Our disease and chemical NER, or the pipeline `ner`, followed by a linker with the component's settings."""
+    nlp = load_ner(ner)
+    nlp.add_pipe(LINKER, config={"kb": os.fspath(kb), "model": model and os.fspath(model), **settings})
+    return nlp

@@ -1,0 +1,1 @@
+"""Pre-training on a vocabulary and fine-tuning on annotated text."""

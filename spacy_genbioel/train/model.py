@@ -1,0 +1,111 @@
+"""BART with the linker's loss, ready to train."""
+
+import torch
+from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import BartConfig, BartForConditionalGeneration
+
+from ..generator.checkpoint import Checkpoint, Weights
+from .batches import IGNORED
+from .settings import TrainSettings
+
+_ADAPTED_LAYERS = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
+_PEFT_PREFIX = "base_model.model.model."
+_NORMALIZER_WEIGHT = 0.1
+_PREFERENCE_WEIGHT = 2.0
+_PREFERENCE_SHARPNESS = 0.5
+# Dividing by a constant, not by the batch's tokens, keeps the gradient the same however a batch is split.
+_TYPICAL_NAME_TOKENS = 6
+
+
+class NameModel(BartForConditionalGeneration):
+    """`forward` returns the loss on a batch from `collate`."""
+
+    label_smoothing: float = 0.0
+    log_normalizer: float | None = None
+    output_tokens: Tensor | None = None  # the softmax runs over these tokens; sorted
+
+    def forward(  # type: ignore[override]
+        self, input_ids: Tensor, attention_mask: Tensor, decoder_input_ids: Tensor, labels: Tensor, owners: Tensor
+    ) -> dict[str, Tensor]:
+        count = len(input_ids)
+        encoded = self.model.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        hidden = self.model.decoder(
+            input_ids=decoder_input_ids,
+            encoder_hidden_states=encoded[owners],
+            encoder_attention_mask=attention_mask[owners],
+            use_cache=False,
+        ).last_hidden_state
+        rows, places = (labels != IGNORED).nonzero(as_tuple=True)
+        logits, targets = self._logits(hidden[rows, places], labels[rows, places])
+        normalizers = logits.logsumexp(-1)
+        log_probs = logits.gather(1, targets[:, None])[:, 0] - normalizers
+
+        losses = -log_probs
+        if self.label_smoothing:
+            losses = losses.lerp(normalizers - logits.mean(-1), self.label_smoothing)
+        loss = losses[rows < count].sum()
+        if self.log_normalizer is not None:
+            loss = loss + _NORMALIZER_WEIGHT * (normalizers - self.log_normalizer).square().sum()
+        if len(owners) > count:
+            scores = log_probs.new_zeros(len(owners)).index_add(0, rows, log_probs)
+            gaps = _PREFERENCE_SHARPNESS * (scores[owners[count:]] - scores[count:])
+            loss = loss - _PREFERENCE_WEIGHT * functional.logsigmoid(gaps).sum()
+        return {"loss": loss / (count * _TYPICAL_NAME_TOKENS)}
+
+    def _logits(self, hidden: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+        weight, bias = self.lm_head.weight, self.get_buffer("final_logits_bias")[0]
+        if self.output_tokens is not None:
+            tokens = torch.cat([self.output_tokens.to(targets.device), targets]).unique()
+            weight, bias, targets = weight.index_select(0, tokens), bias[tokens], torch.searchsorted(tokens, targets)
+        # Round row counts keep oneDNN from compiling a kernel for each batch.
+        logits = functional.linear(functional.pad(hidden, (0, 0, 0, -len(hidden) % 64)), weight, bias)
+        return logits[: len(hidden)].float(), targets
+
+
+def to_transformers(checkpoint: Checkpoint, weights: Weights, kind: type = BartForConditionalGeneration, **config: object) -> nn.Module:
+    """The `transformers` model with these weights, in fp32."""
+    model = kind(BartConfig.from_dict(checkpoint.config | config)).float()
+    state = {key if key in model.state_dict() else f"model.{key}": tensor for key, tensor in weights.items()}
+    for stack in ("encoder", "decoder"):
+        state[f"model.{stack}.embed_tokens.weight"] = weights["shared.weight"]
+    model.load_state_dict(state, strict=False)
+    return model.eval()
+
+
+def prepare_model(checkpoint: Checkpoint, settings: TrainSettings, output_tokens: Tensor, bf16: bool) -> nn.Module:
+    """The model to train. An adapter that the checkpoint already has goes on training."""
+    adapter = checkpoint.adapter() if settings.weights == "adapter" else {}
+    dropouts = {"dropout": settings.dropout, "attention_dropout": settings.attention_dropout, "activation_dropout": 0.0}
+    weights = checkpoint.base_weights() if adapter else checkpoint.weights()
+    model = to_transformers(checkpoint, weights, NameModel, **dropouts)
+    assert isinstance(model, NameModel)
+    if not torch.cuda.is_available():
+        model.set_attn_implementation("eager")  # far faster than SDPA in the CPU's backward pass
+    model.label_smoothing = settings.label_smoothing
+    model.log_normalizer = checkpoint.spec.log_normalizer
+    model.output_tokens = None if model.log_normalizer is None else output_tokens
+    if settings.weights == "all":
+        return model
+
+    rank = next((len(tensor) for key, tensor in adapter.items() if "lora_A" in key), settings.rank)
+    lora = LoraConfig(r=rank, lora_alpha=rank, target_modules=_ADAPTED_LAYERS)
+    # The frozen weights are cast once here rather than at every step; peft keeps the adapter in fp32.
+    adapted = get_peft_model(nn.Module.to(model, torch.bfloat16) if bf16 else model, lora)
+    for module in adapted.modules():
+        if hasattr(module, "cast_input_dtype_enabled"):
+            module.cast_input_dtype_enabled = not bf16
+    if adapter:
+        set_peft_model_state_dict(adapted, {_PEFT_PREFIX + key: tensor for key, tensor in adapter.items()})
+    return adapted
+
+
+def trained_adapter(model: nn.Module) -> Weights:
+    state = get_peft_model_state_dict(model, save_embedding_layers=False)
+    return {key.removeprefix(_PEFT_PREFIX): tensor.detach().cpu() for key, tensor in state.items()}
+
+
+def trained_weights(model: nn.Module, like: Weights) -> Weights:
+    state = {key.removeprefix("model."): tensor for key, tensor in model.state_dict().items()}
+    return {key: state[key].detach().float().cpu().clone() for key in like if key in state}

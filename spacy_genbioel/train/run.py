@@ -1,0 +1,151 @@
+"""One training run on the `transformers` Trainer: from a starting model and examples to a model folder."""
+
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import Trainer, TrainingArguments, set_seed
+
+from ..errors import InputError
+from ..files import check_replaceable, read_json, replacing, write_json
+from ..generator.checkpoint import MANIFEST, Checkpoint, merge_adapter
+from ..generator.hub import is_hub_name
+from ..generator.layers import Hardware
+from ..kb import Vocabulary
+from .batches import ExampleStream, collate
+from .example import Source
+from .model import prepare_model, trained_adapter, trained_weights
+from .settings import TrainSettings
+
+# Parts of a model folder that a new generator inherits from the one it started from.
+_INHERITED = ("ranker.json", "word_vectors.safetensors")
+
+
+def starting_point(model: str | Path | None, settings: TrainSettings) -> Checkpoint:
+    """The model, with the changes that the settings ask for."""
+    start = Checkpoint.open(model)
+    changes = {name: value for name, value in settings.model if value is not None}
+    for stack in ("encoder_layers", "decoder_layers"):
+        if start.spec.base and changes.get(stack, getattr(start.spec, stack)) != getattr(start.spec, stack):
+            raise InputError(f"model.{stack}: an adapter's layers cannot change; start from {start.spec.base}")
+    return replace(start, spec=start.spec.model_copy(update=changes))
+
+
+def train(
+    model: str | Path | None,
+    sources: list[tuple[Source, float]],
+    vocabulary: Vocabulary,
+    settings: TrainSettings,
+    output: Path,
+    data: dict[str, Any],
+    finish: Callable[[Path], None] | None = None,
+) -> None:
+    """Train for `settings.steps`, resuming from the checkpoints beside `output` if a run was cut short.
+
+    `data` describes the sources, for the record. `finish` may add to the folder before it is put in place.
+    """
+    check_replaceable(output, MANIFEST)
+    start = starting_point(model, settings)
+    record = {"start": _public_name(model), "data": data, "settings": settings.model_dump(mode="json")}
+    record["settings"]["deepspeed"] = settings.deepspeed and settings.deepspeed.name
+    work = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
+    arguments = _arguments(settings, work)
+    with arguments.main_process_first(local=False):
+        last_checkpoint = _last_checkpoint(work, record)
+
+    set_seed(settings.seed)
+    output_tokens = torch.from_numpy(np.unique(start.codec.encode_names(vocabulary).values)).long()
+    network = prepare_model(start, settings, output_tokens, arguments.bf16)
+    trainer = Trainer(
+        network,
+        arguments,
+        data_collator=collate,
+        train_dataset=ExampleStream(sources, start.codec, settings.batch_size, settings.steps, settings.seed),
+        optimizers=(_muon(network, settings) if settings.optimizer == "muon" else None, None),
+    )
+    trainer.train(resume_from_checkpoint=last_checkpoint)
+    if not trainer.is_world_process_zero():
+        return
+
+    base = start.spec.base or (str(model) if model and is_hub_name(model) else None)
+    spec = start.spec.model_copy(update={"base": base, "training": (*start.spec.training, record)})
+    result = replace(start, spec=spec)
+    with replacing(output) as folder:
+        folder.mkdir()
+        if settings.weights == "all":
+            result.save_whole(folder, trained_weights(network, start.base_weights()))
+        elif base:
+            result.save_adapter(folder, trained_adapter(network))
+        else:  # a local base could move or change, so the result must not depend on it
+            result.save_whole(folder, merge_adapter(start.base_weights(), trained_adapter(network)))
+        copy_inherited(start.folder, folder)
+        if finish:
+            finish(folder)
+    shutil.rmtree(work)
+
+
+def copy_inherited(source: Path, target: Path) -> None:
+    for name in _INHERITED:
+        if (source / name).exists():
+            shutil.copyfile(source / name, target / name)
+
+
+def _public_name(model: str | Path | None) -> str:
+    return "default" if model is None else str(model) if is_hub_name(model) else Path(model).resolve().name
+
+
+def _arguments(settings: TrainSettings, work: Path) -> TrainingArguments:
+    hardware = Hardware.choose(settings.device, "auto" if settings.precision == "auto" else settings.precision)
+    parts = int(os.environ.get("WORLD_SIZE", 1)) * settings.accumulation_steps
+    if settings.batch_size % parts:
+        raise InputError(f"batch_size must be a multiple of processes times accumulation_steps, which is {parts}")
+    return TrainingArguments(
+        output_dir=str(work),
+        max_steps=settings.steps,
+        per_device_train_batch_size=settings.batch_size // parts,
+        gradient_accumulation_steps=settings.accumulation_steps,
+        train_sampling_strategy="sequential",
+        learning_rate=settings.learning_rate,
+        warmup_steps=settings.warmup,
+        weight_decay=settings.weight_decay,
+        max_grad_norm=settings.max_grad_norm,
+        bf16=hardware.precision != "fp32",
+        use_cpu=hardware.device.type == "cpu",  # without it, CPU processes each train alone
+        deepspeed=settings.deepspeed and str(settings.deepspeed),
+        ddp_find_unused_parameters=False,
+        seed=settings.seed,
+        save_steps=settings.save_steps,
+        save_total_limit=2,
+        logging_steps=max(1, settings.steps // 20),
+        remove_unused_columns=False,
+        dataloader_pin_memory=hardware.device.type == "cuda",
+        disable_tqdm=False,
+        report_to="none",
+    )
+
+
+def _muon(network: torch.nn.Module, settings: TrainSettings) -> torch.optim.Optimizer:
+    matrices = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    return torch.optim.Muon(
+        matrices, settings.learning_rate, settings.weight_decay, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+    )
+
+
+def _last_checkpoint(work: Path, record: dict[str, Any]) -> str | None:
+    """The newest checkpoint that was written to its end, which its last file shows."""
+    record_path = work / "run.json"
+    if not record_path.exists():
+        check_replaceable(work, record_path.name)
+        with replacing(record_path) as scratch:
+            write_json(scratch, record)
+    whole = list(work.glob("checkpoint-*/trainer_state.json"))
+    if read_json(record_path) != record:
+        if whole:
+            raise InputError("holds a run with other settings or data; delete it, or choose another output", work)
+        write_json(record_path, record)
+    return str(max(whole, key=lambda path: int(path.parent.name.split("-")[1])).parent) if whole else None

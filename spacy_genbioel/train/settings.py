@@ -1,0 +1,98 @@
+"""The settings of a training run. A config file is TOML with the same names."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from ..errors import InputError, describe_invalid
+from ..files import read_text
+from ..generator.format import InputFormat
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class SynonymSettings(_Section):
+    """How examples are made from the vocabulary. The paper has `in_context` 1 and the others 0."""
+
+    nearest: Share = 0.5  # the mention is the target's nearest other synonym, not a random one
+    reworded: Share = 0.35  # the mention is a generated rewording of the target
+    in_context: Share = 0.1  # the mention stands in a template's clause
+    unconditioned: Share = 0.02  # the mention is empty, which teaches how likely a name is by itself
+
+
+class MentionSettings(_Section):
+    """How examples are made from annotated text. The paper has `in_context` 1, and no balancing."""
+
+    share: Share = 0.4  # of each batch; the rest comes from the vocabulary, so that it is not forgotten
+    target: Literal["tfidf", "shortest", "sampled"] = "tfidf"
+    in_context: Share = 0.3
+    balanced: bool = True  # repeated mentions and exact names count for less
+    wrong_names: int = Field(0, ge=0, le=16)  # the model's own wrong answers to train against, per mention
+
+
+class ModelSettings(_Section):
+    """Changes to the starting model. What is not set stays as that model has it."""
+
+    encoder_layers: tuple[int, ...] | None = None
+    decoder_layers: tuple[int, ...] | None = None
+    input_format: InputFormat | None = None
+    log_normalizer: float | None = None
+
+
+class TrainSettings(_Section):
+    steps: int = Field(1500, ge=1)
+    max_epochs: float | None = Field(6, gt=0)  # ends a run on little data before `steps`
+    batch_size: int = Field(64, ge=1)  # over all processes and accumulation steps
+    accumulation_steps: int = Field(1, ge=1)
+    weights: Literal["adapter", "all"] = "adapter"
+    rank: int = Field(64, ge=1)  # of a new adapter
+    optimizer: Literal["muon", "adamw"] = "muon"
+    learning_rate: float = Field(1e-3, gt=0)
+    warmup: float = Field(0.05, ge=0)  # steps, or below 1 a share of them
+    weight_decay: float = Field(0.01, ge=0)
+    max_grad_norm: float = Field(1.0, ge=0)
+    label_smoothing: Share = 0.0
+    dropout: Share = 0.0
+    attention_dropout: Share = 0.0
+    seed: int = 0
+    save_steps: int = Field(100, ge=1)
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    deepspeed: Path | None = None  # a DeepSpeed JSON file, relative to the config file
+    refit_ranker: bool = True
+    model: ModelSettings = ModelSettings()
+    synonyms: SynonymSettings = SynonymSettings()
+    mentions: MentionSettings = MentionSettings()
+
+    @model_validator(mode="after")
+    def _check_optimizer(self) -> Self:
+        if self.optimizer == "muon" and (self.deepspeed or self.weights == "all"):
+            raise ValueError('DeepSpeed and weights = "all" need optimizer = "adamw" and a learning_rate for it')
+        return self
+
+    def steps_for(self, examples: float) -> int:
+        """The length of a run in which one epoch takes `examples`."""
+        if self.max_epochs is None:
+            return self.steps
+        return min(self.steps, max(20, round(self.max_epochs * examples / self.batch_size)))
+
+
+def read_settings(path: Path | None = None, **overrides: Any) -> TrainSettings:
+    """A config file's settings. `overrides` win, and a dict among them changes a section's named keys."""
+    try:
+        values = tomllib.loads(read_text(path)) if path else {}
+        if path and "deepspeed" in values:
+            values["deepspeed"] = path.parent / values["deepspeed"]
+        for name, value in overrides.items():
+            values[name] = values.get(name, {}) | value if isinstance(value, dict) else value
+        return TrainSettings(**values)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"invalid TOML: {error}", path) from None
+    except ValidationError as error:
+        raise InputError(describe_invalid(error), path) from None

@@ -1,0 +1,60 @@
+"""KB-guided pre-training examples, made on demand from the memory-mapped vocabulary."""
+
+from random import Random
+
+import numpy as np
+
+from ..generator.format import Query
+from ..kb import Vocabulary
+from ..kb.normalize import loosen
+from .example import Example, shuffled
+from .settings import SynonymSettings
+from .targets import similarities
+from .templates import in_clause
+from .wording import Rewording
+
+_CONCEPTS_FOR_WORD_SWAPS = 25_000
+_MOST_SYNONYMS_COMPARED = 50
+
+
+class SynonymExamples:
+    """Each synonym is the target once an epoch, with another wording of its concept as the mention."""
+
+    def __init__(self, vocabulary: Vocabulary, settings: SynonymSettings, seed: int) -> None:
+        self._kb = vocabulary
+        self._settings = settings
+        self._seed = seed
+        sample = range(0, len(vocabulary), len(vocabulary) // _CONCEPTS_FOR_WORD_SWAPS + 1)
+        self._reword = Rewording(
+            vocabulary.names.texts(vocabulary.names_of(row)) for row in (sample if settings.reworded else ())
+        )
+
+    def __call__(self, index: int, rng: Random) -> Example:
+        kb, settings = self._kb, self._settings
+        synonym = shuffled(index, len(kb.synonyms), self._seed)
+        concept = kb.concept(kb.synonym_concepts[synonym])
+        name, target = kb.synonyms[synonym], kb.names[kb.synonym_names[synonym]]
+        if rng.random() < settings.unconditioned:
+            return Example(Query(""), name)
+
+        rows = kb.names_of(kb.synonym_concepts[synonym]).tolist()
+        rows = rng.sample(rows, min(len(rows), _MOST_SYNONYMS_COMPARED))
+        # Plurals and reorderings teach little, so only the paper's random pairs include them.
+        key = loosen if settings.nearest else str
+        others = [row for row in rows if key(kb.names[row]) != key(target)]
+        if rng.random() < (settings.reworded if others else 2 * settings.reworded):
+            if rng.random() < 0.25:  # other vocabularies word their names differently, too
+                name = target = self._reword(target, rng)
+            mention = self._reword(target, rng)
+        elif not others:
+            mention = target
+        else:
+            nearest = rng.random() < settings.nearest
+            mention = kb.names[others[similarities(kb, target, np.array(others)).argmax() if nearest else 0]]
+            if rng.random() < settings.reworded / 2:
+                mention = self._reword(mention, rng)
+
+        if rng.random() >= settings.in_context:
+            return Example(Query(mention), name)
+        spare = [text for text in kb.names.texts(np.array(rows)) if text not in (mention, target)]
+        return Example(in_clause(mention, concept.definition, spare, rng), name)
