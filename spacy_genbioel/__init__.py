@@ -8,14 +8,27 @@ if TYPE_CHECKING:
     from .kb import Concept, Vocabulary, load_vocabulary
     from .linking.linker import Linker
     from .linking.mention import Candidate, Link, Mention
+    from .pipeline.extensions import register_extensions
     from .pipeline.loading import load
 
-__all__ = ["Candidate", "Concept", "InputError", "Link", "Linker", "Mention", "Vocabulary", "load", "load_vocabulary"]
+__all__ = [
+    "Candidate",
+    "Concept",
+    "InputError",
+    "Link",
+    "Linker",
+    "Mention",
+    "Vocabulary",
+    "load",
+    "load_vocabulary",
+    "register_extensions",
+]
 
 # spaCy imports this package on every `spacy.load`, so each name is imported when it is first used.
 _MODULES = {
     "InputError": ".errors",
     "Linker": ".linking.linker",
+    "register_extensions": ".pipeline.extensions",
     "load": ".pipeline.loading",
     **dict.fromkeys(("Concept", "Vocabulary", "load_vocabulary"), ".kb"),
     **dict.fromkeys(("Candidate", "Link", "Mention"), ".linking.mention"),

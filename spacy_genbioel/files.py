@@ -1,22 +1,47 @@
 """Reading text files, and writing files and folders whole or not at all."""
 
 import gzip
+import io
 import json
 import lzma
+import re
 import secrets
 import shutil
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
+from weakref import WeakKeyDictionary
 from xml.etree import ElementTree
 
 from .errors import InputError
 
-MAX_LINE_CHARS = 50_000_000
+STANDARD_INPUT = Path("-")
+MAX_LINE_CHARS = 200_000_000
+_REPLAYED_BYTES = 1 << 20
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+
+
+class _Replay(io.RawIOBase):
+    """A pipe from its start again, so that its format can be told first without a copy on disk."""
+
+    _starts: WeakKeyDictionary[IO[bytes], bytes] = WeakKeyDictionary()
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        if pipe not in self._starts:
+            self._starts[pipe] = pipe.read(_REPLAYED_BYTES)
+        self._pipe, self._start = pipe, io.BytesIO(self._starts[pipe])
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._start.read(len(buffer)) or self._pipe.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def plain_name(path: Path) -> Path:
@@ -26,11 +51,14 @@ def plain_name(path: Path) -> Path:
 
 
 @contextmanager
-def opened(path: Path, mode: str = "rb", **options: str) -> Iterator[IO[Any]]:
+def opened(path: Path) -> Iterator[IO[bytes]]:
     """Open a plain or compressed file for reading."""
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, mode, **options) as stream:
-            yield stream
+        if path == STANDARD_INPUT:
+            yield io.BufferedReader(_Replay(sys.stdin.buffer))
+        else:
+            with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
+                yield stream
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}", path) from None
 
@@ -38,7 +66,7 @@ def opened(path: Path, mode: str = "rb", **options: str) -> Iterator[IO[Any]]:
 def raw_lines(path: Path, encoding: str = "utf-8-sig") -> Iterator[str]:
     """A file's lines with their own line ends."""
     # Bad bytes become surrogates, so that the error can name their line.
-    with opened(path, "rt", encoding=encoding, errors="surrogateescape", newline="") as stream:
+    with opened(path) as data, io.TextIOWrapper(data, encoding, "surrogateescape", newline="") as stream:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARS), ""), 1):
             if len(line) == MAX_LINE_CHARS:
                 raise InputError(f"the line reaches the limit of {MAX_LINE_CHARS:,} characters", path, number)
@@ -63,7 +91,10 @@ def numbered_lines(path: Path, encoding: str = "utf-8-sig") -> Iterator[tuple[in
 
 
 def first_lines(path: Path, count: int) -> list[str]:
-    return [line for _, line in islice(numbered_lines(path), count)]
+    """The first lines that are not blank, as far as the file's start holds them, to tell its format by."""
+    with opened(path) as stream:
+        start = stream.read(_REPLAYED_BYTES // 4).decode("utf-8-sig", "replace")
+    return list(islice(filter(str.strip, re.split(r"[\r\n]+", start, maxsplit=50)), count))
 
 
 def xml_elements(path: Path, tags: set[str]) -> Iterator[ElementTree.Element]:
@@ -75,12 +106,21 @@ def xml_elements(path: Path, tags: set[str]) -> Iterator[ElementTree.Element]:
                     yield element
                     element.clear()
         except ElementTree.ParseError as error:
-            raise InputError(f"invalid XML: {str(error).partition(': line')[0]}", path, error.position[0]) from None
+            raise InputError(
+                f"invalid XML: {str(error).partition(': line')[0]}", path, error.position[0]
+            ) from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_chars: int = sys.maxsize) -> str:
     """A file's text with its line ends untouched, so that offsets index the original."""
-    return "".join(raw_lines(path))
+    text = io.StringIO(newline="")
+    for number, line in enumerate(raw_lines(path), 1):
+        text.write(line)
+        if text.tell() > most_chars:
+            raise InputError(
+                f"the text is over the limit of {most_chars:,} characters; split it", path, number
+            )
+    return text.getvalue()
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:

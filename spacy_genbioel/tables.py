@@ -11,17 +11,13 @@ from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from .errors import InputError
-from .files import MAX_LINE_CHARS, opened, plain_name, raw_lines
+from .files import MAX_LINE_CHARS, first_lines, opened, plain_name, raw_lines
 
 MAX_ROWS_ABOVE_HEADER = 50
 MAX_WORKBOOK_BYTES = 2_000_000_000
 _DELIMITERS = "\t,;|"
 
 Rows = Iterator[tuple[int, list[str]]]
-
-
-class _BadQuotes(InputError):
-    pass
 
 
 class Table(NamedTuple):
@@ -38,14 +34,18 @@ def header_key(header: str) -> str:
 def _text_rows(path: Path, delimiter: str, quoted: bool) -> Rows:
     csv.field_size_limit(MAX_LINE_CHARS)
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(raw_lines(path), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        raw_lines(path), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+    )
     line = 1
     try:
         for row in reader:
             yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
-        raise _BadQuotes(f'a quoted cell is not closed properly ({error}); write a " in a cell as ""', path, line) from None
+        raise InputError(
+            f'a quoted cell is not closed properly ({error}); write a " in a cell as ""', path, line
+        ) from None
 
 
 def _cell_text(cell: Any, path: Path) -> str:
@@ -96,20 +96,25 @@ def _body(path: Path, header: list[str], rows: Rows) -> Rows:
             yield line, (row + [""] * len(header))[: len(header)]
 
 
-def read_tables(path: Path, is_header: Callable[[list[str]], bool], wanted: str, quoted: bool = True) -> list[Table]:
-    """The file's table, or each sheet's. The separator is the one that reveals a header; `wanted` describes it."""
+def _delimiter(path: Path, is_header: Callable[[list[str]], bool]) -> str:
+    """The separator that gives the first header, and the widest."""
+    for line in first_lines(path, MAX_ROWS_ABOVE_HEADER):
+        rows = {mark: [cell.strip().strip('"') for cell in line.split(mark)] for mark in _DELIMITERS}
+        if fitting := [mark for mark, row in rows.items() if is_header(row)]:
+            return max(fitting, key=lambda mark: len(rows[mark]))
+    return ","
+
+
+def read_tables(
+    path: Path, is_header: Callable[[list[str]], bool], wanted: str, quoted: bool = True
+) -> list[Table]:
+    """The file's table, or each sheet's. `wanted` describes the header, for the error."""
     if plain_name(path).suffix == ".xlsx":
         tables = [table for rows in _sheets(path) if (table := _under_header(path, rows, is_header))]
     else:
-        tables = []
-        for delimiter in _DELIMITERS:
-            try:
-                table = _under_header(path, _text_rows(path, delimiter, quoted), is_header)
-            except _BadQuotes:
-                continue  # quotes make sense only with the right separator
-            if table:
-                tables.append(table)
-        tables = sorted(tables, key=lambda table: (table.line, -len(table.header)))[:1]
+        delimiter = _delimiter(path, is_header)
+        table = _under_header(path, _text_rows(path, delimiter, quoted), is_header)
+        tables = [table] if table else []
     if not tables:
         raise InputError(f"found no header with {wanted} in the first {MAX_ROWS_ABOVE_HEADER} rows", path, 1)
     return tables
@@ -118,7 +123,9 @@ def read_tables(path: Path, is_header: Callable[[list[str]], bool], wanted: str,
 def read_columns(path: Path, *headers: str, quoted: bool = True) -> Rows:
     """The named columns of a file with a fixed format."""
     keys = list(map(header_key, headers))
-    for table in read_tables(path, lambda row: set(keys) <= set(map(header_key, row)), ", ".join(headers), quoted):
+    for table in read_tables(
+        path, lambda row: set(keys) <= set(map(header_key, row)), ", ".join(headers), quoted
+    ):
         places = [list(map(header_key, table.header)).index(key) for key in keys]
         for line, row in table.rows:
             yield line, [row[place].strip() for place in places]

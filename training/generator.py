@@ -12,12 +12,13 @@ from pathlib import Path
 
 import typer
 
+from spacy_genbioel import Linker
 from spacy_genbioel.corpora.gold import gold_mentions
 from spacy_genbioel.kb import Concept, ReadOptions, Vocabulary, load_vocabulary, read_concepts
 from spacy_genbioel.kb.merge import enrich
 from spacy_genbioel.kb.normalize import loosen, normalize
 from spacy_genbioel.train.example import Source
-from spacy_genbioel.train.mentions import MentionExamples, MentionGroup, group_mentions
+from spacy_genbioel.train.mentions import MentionExamples, MentionGroup, group_mentions, mine_wrong_names
 from spacy_genbioel.train.run import train
 from spacy_genbioel.train.settings import TrainSettings, read_settings
 from spacy_genbioel.train.synonyms import SynonymExamples
@@ -42,7 +43,12 @@ MESH_PARTS: list[tuple[Callable[[Concept], bool], float]] = [
     (lambda concept: not is_descriptor(concept) and "C" in concept.types, 0.12),
     (lambda concept: is_descriptor(concept) and bool({"A", "E", "F", "G"} & set(concept.types)), 0.22),
     (lambda concept: is_descriptor(concept) and "D" in concept.types, 0.12),
-    (lambda concept: not is_descriptor(concept) and "D" in concept.types and "protein" not in concept.names[0], 0.05),
+    (
+        lambda concept: (
+            not is_descriptor(concept) and "D" in concept.types and "protein" not in concept.names[0]
+        ),
+        0.05,
+    ),
 ]
 
 
@@ -82,7 +88,7 @@ def mention_groups(data: Path) -> list[MentionGroup]:
         gold
         for corpus in ("bc5cdr", "ncbi")
         for document in clean_training_split(data, corpus)
-        for gold in gold_mentions(document, context_chars=200, split_composites=True)
+        for gold in gold_mentions(document, 200, split_composites=True)
     ]
     doid = load_vocabulary(read_concepts(data / DOID, ReadOptions(codes_of="OMIM")))
     return group_mentions(mentions, load_vocabulary("mesh")) + group_mentions(mentions, doid)
@@ -105,7 +111,19 @@ def train_on_mentions(data: Path, groups: list[MentionGroup], config: str, start
 
 @app.command()
 def finetune(data: Path, work: Path = Path("runs")) -> None:
-    train_on_mentions(data, mention_groups(data), "default-finetune.toml", work / "pretrained", work / "finetuned")
+    train_on_mentions(
+        data, mention_groups(data), "default-finetune.toml", work / "pretrained", work / "finetuned"
+    )
+
+
+@app.command()
+def prefer(data: Path, work: Path = Path("runs")) -> None:
+    """Train against the model's own wrong beams."""
+    groups = mention_groups(data)
+    for kb in {group.kb for group in groups}:
+        linker = Linker.load(kb, work / "finetuned", mode="generative")
+        mine_wrong_names(linker, [group for group in groups if group.kb is kb], 3)
+    train_on_mentions(data, groups, "default-prefer.toml", work / "finetuned", work / "preferred")
 
 
 if __name__ == "__main__":

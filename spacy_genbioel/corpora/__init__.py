@@ -1,0 +1,1 @@
+"""Annotated text in and out, one module for each format."""

@@ -1,26 +1,62 @@
 """Annotated mentions, as training and evaluation take them."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..generator.format import MAX_CONTEXT_CHARS
+from ..kb import Concept
+from ..linking.abbreviations import expand, find_abbreviations
 from ..linking.context import mentions_in
 from ..linking.mention import Mention
-from .document import Document
+from .document import Annotation, Document
 
 
 class GoldMention(NamedTuple):
     mention: Mention
     ids: tuple[str, ...]
+    annotation: Annotation
 
 
-def gold_mentions(document: Document, context_chars: int, split_composites: bool = False) -> list[GoldMention]:
+def document_mentions(document: Document, annotations: list[Annotation], context_chars: int) -> list[Mention]:
+    if not document.is_prose:
+        return [Mention(document.text[note.start : note.end], note.label) for note in annotations]
+    mentions = mentions_in(
+        document.text, ((note.start, note.end, note.label) for note in annotations), context_chars
+    )
+    return [
+        mention._replace(text=" ".join(document.text[start:end] for start, end in note.fragments))
+        if note.fragments
+        else mention
+        for note, mention in zip(annotations, mentions, strict=True)
+    ]
+
+
+def gold_mentions(
+    document: Document, context_chars: int = MAX_CONTEXT_CHARS, split_composites: bool = False
+) -> list[GoldMention]:
     """The mentions that have an id. A composite is split only where the corpus gives its parts."""
-    annotations = list(document.linked())
-    mentions = mentions_in(document.text, ((a.start, a.end, a.label) for a in annotations), context_chars)
-    gold = []
-    for annotation, mention in zip(annotations, mentions, strict=True):
-        if split_composites and len(annotation.parts) == len(annotation.ids):
-            parts = zip(annotation.parts, annotation.ids, strict=True)
-            gold += [GoldMention(mention._replace(text=part, short_form=""), (one,)) for part, one in parts]
-        else:
-            gold.append(GoldMention(mention, annotation.ids))
+    annotations, gold = list(document.linked()), []
+    for note, mention in zip(
+        annotations, document_mentions(document, annotations, context_chars), strict=True
+    ):
+        if not (split_composites and note.parts):
+            gold.append(GoldMention(mention, note.ids, note))
+            continue
+        long_forms = find_abbreviations(document.text)
+        for place, part in enumerate(note.parts):
+            ids = (note.ids[place],) if len(note.parts) == len(note.ids) else note.ids
+            gold.append(
+                GoldMention(mention._replace(text=expand(part, long_forms), short_form=""), ids, note)
+            )
     return gold
+
+
+def mentions_as_names(documents: Iterable[Document]) -> list[Concept]:
+    """For each annotated id, how often each mention stood for it. Abbreviations count as their long forms."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for document in documents:
+        for mention, ids, _ in gold_mentions(document, 0, split_composites=True):
+            if len(ids) == 1:
+                counts[ids[0]][" ".join(mention.text.split())] += 1
+    return [Concept(concept_id, (), mentions=tuple(uses.items())) for concept_id, uses in counts.items()]

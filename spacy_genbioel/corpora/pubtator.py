@@ -1,28 +1,21 @@
 """PubTator: `id|t|title`, `id|a|abstract`, then a tab-separated line for each mention."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TextIO
 
 from ..errors import InputError
 from ..files import numbered_lines
-from .document import Annotation, Document, split_ids
+from .document import Annotation, Document, checked_span, one_line, split_ids
 
 PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
-
-
 def _annotation(fields: list[str], text: str) -> Annotation:
     _, start, end, mention, label, ids, parts = (fields + [""] * 3)[:7]
-    if not (start.isdecimal() and end.isdecimal() and int(start) < int(end) <= len(text)):
-        raise ValueError(f"the offsets are not a span of the text, which has {len(text)} characters")
-    if _letters(text[int(start) : int(end)]) != _letters(mention):
-        raise ValueError(f"the text at {start}-{end} is not the mention on this line")
     single_mentions = tuple(parts.split("|")) if "|" in parts else ()
-    return Annotation(int(start), int(end), label, split_ids(ids), single_mentions)
+    return Annotation(*checked_span(text, start, end, mention), label, split_ids(ids), single_mentions)
 
 
 def read_pubtator(path: Path) -> Iterator[Document]:
@@ -35,7 +28,7 @@ def read_pubtator(path: Path) -> Iterator[Document]:
                 continue
             if document:
                 yield document
-            document = Document(document_id, text)
+            document = Document(document_id, text, title_end=len(text))
             continue
         fields = [field.strip() for field in line.split("\t")]
         if len(fields) < 4 or not document or fields[0] != document.id:
@@ -48,3 +41,14 @@ def read_pubtator(path: Path) -> Iterator[Document]:
                 raise InputError(str(error), path, number) from None
     if document:
         yield document
+
+
+def write_pubtator(documents: Iterable[Document], stream: TextIO) -> None:
+    for document in documents:
+        name, text = one_line(document.id).replace("|", "_"), one_line(document.text)
+        title_end = len(text) if document.title_end is None else document.title_end
+        stream.write(f"{name}|t|{text[:title_end]}\n{name}|a|{text[title_end + 1 :]}\n")
+        for note in document.annotations:
+            fields = (text[note.start : note.end], note.label, "|".join(note.ids) or "-1")
+            stream.write("\t".join([name, str(note.start), str(note.end), *map(one_line, fields)]) + "\n")
+        stream.write("\n")

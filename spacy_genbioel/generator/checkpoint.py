@@ -10,7 +10,7 @@ from typing import Any, Self
 import torch
 from pydantic import BaseModel, ConfigDict, ValidationError
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
 
 from ..errors import InputError, describe_invalid
@@ -24,7 +24,12 @@ ADAPTER = "adapter.safetensors"
 DEFAULT_MODEL = Path(__file__).parents[1] / "assets" / "model"
 
 Weights = dict[str, torch.Tensor]
-_EMBEDDINGS = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight", "lm_head.weight")
+_EMBEDDINGS = (
+    "shared.weight",
+    "encoder.embed_tokens.weight",
+    "decoder.embed_tokens.weight",
+    "lm_head.weight",
+)
 
 
 class ModelSpec(BaseModel):
@@ -69,6 +74,7 @@ class Checkpoint:
             if not set(kept) <= set(range(config[f"{stack}_layers"])):
                 raise InputError(f"has no {stack} layer {max(kept)}", self.base_folder)
             config[f"{stack}_layers"] = len(kept)
+        config.pop("num_hidden_layers", None)  # an alias that would override encoder_layers
         return config
 
     @property
@@ -128,7 +134,7 @@ class Checkpoint:
         return merge_adapter(self.base_weights(), self.adapter())
 
     def save_adapter(self, folder: Path, adapter: Weights) -> None:
-        save_file({key: tensor.half().contiguous() for key, tensor in adapter.items()}, folder / ADAPTER)
+        _write_weights(folder / ADAPTER, {key: tensor.half().contiguous() for key, tensor in adapter.items()})
         _write_spec(folder, self.spec)
 
     def save_whole(self, folder: Path, weights: Weights) -> None:
@@ -136,12 +142,18 @@ class Checkpoint:
         stored = {}
         for key, tensor in weights.items():
             name = key if key.startswith(("lm_head", "final_logits")) else f"model.{key}"
-            stored[name] = (tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor).contiguous()
-        save_file(stored, folder / "model.safetensors", {"format": "pt"})
+            stored[name] = (
+                tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor
+            ).contiguous()
+        _write_weights(folder / "model.safetensors", stored)
         write_json(folder / "config.json", self.config | {"dtype": "float32"})
         self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
         standalone = {"base": None, "encoder_layers": None, "decoder_layers": None}
         _write_spec(folder, self.spec.model_copy(update=standalone))
+
+
+def _write_weights(path: Path, weights: Weights) -> None:
+    path.write_bytes(save(weights, {"format": "pt"}))  # save_file would make it readable by its owner alone
 
 
 def _write_spec(folder: Path, spec: ModelSpec) -> None:

@@ -17,6 +17,7 @@ from ..progress import progress
 MAX_NAME_TOKENS = 64
 MAX_CONTEXT_WORDS = 192
 _CHARS_PER_WORD = 24
+MAX_CONTEXT_CHARS = MAX_CONTEXT_WORDS * _CHARS_PER_WORD
 _EVERYDAY_TOKENS = 10_000
 _NAMES_PER_BLOCK = 200_000
 _MAX_REMEMBERED_WORDS = 1_000_000
@@ -62,7 +63,9 @@ class SpecialTokens(NamedTuple):
 class Codec:
     """An input format with a tokenizer."""
 
-    def __init__(self, form: InputFormat, tokenizer: Tokenizer, special: SpecialTokens, positions: int) -> None:
+    def __init__(
+        self, form: InputFormat, tokenizer: Tokenizer, special: SpecialTokens, positions: int
+    ) -> None:
         self.format = form
         self.special = special
         self._tokenizer = tokenizer

@@ -1,14 +1,11 @@
 """A model bound to a vocabulary."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from ..errors import InputError
-from ..kb import Vocabulary
-from ..kb.loading import load_trie
-from ..kb.trie import ROOT
+from ..kb.trie import Trie
 from .checkpoint import Checkpoint
 from .format import Query
 from .layers import Hardware
@@ -21,14 +18,14 @@ _TOKENS_PER_MENTION = 48  # longer inputs make smaller batches
 
 
 class Generator:
-    def __init__(self, checkpoint: Checkpoint, vocabulary: Vocabulary, hardware: Hardware) -> None:
+    def __init__(self, checkpoint: Checkpoint, trie: Trie, hardware: Hardware) -> None:
         self.checkpoint = checkpoint
         self.codec = checkpoint.codec
         try:
             network = Network(checkpoint.config, checkpoint.weights(), hardware)
         except KeyError as error:
             raise InputError(f"the model lacks {error}", checkpoint.folder) from None
-        self.trie = load_trie(vocabulary, self.codec.trie_key, self.codec.encode_names)
+        self.trie = trie
         self._decoder = TrieDecoder(network, OutputLayer(network, checkpoint.spec.log_normalizer), self.trie)
         self._batch_size = _MENTIONS_PER_BATCH[hardware.device.type]
 
@@ -38,17 +35,8 @@ class Generator:
         lengths = np.array([len(encoded.source) for encoded in inputs])
         order = np.argsort(-lengths, kind="stable")
         while len(order):
-            size = max(1, self._batch_size * _TOKENS_PER_MENTION // max(_TOKENS_PER_MENTION, lengths[order[0]]))
+            size = max(
+                1, self._batch_size * _TOKENS_PER_MENTION // max(_TOKENS_PER_MENTION, lengths[order[0]])
+            )
             places, order = order[:size], order[size:]
             yield places, Batch(self._decoder, [inputs[place] for place in places])
-
-    @cached_property
-    def _token_priors(self) -> np.ndarray:
-        return Batch(self._decoder, [self.codec.encode(Query(""))]).first_token_log_probs(0)
-
-    def familiarity(self, names: np.ndarray) -> np.ndarray:
-        """[names, 2]: how readily the model says a name's first token, and all its tokens, for an empty mention."""
-        paths, sources, targets = self.trie.steps(self.trie.name_leaves[names])
-        tokens = self.trie.tokens[targets]
-        priors = np.where(tokens == self.codec.special.end, 0, self._token_priors[tokens].clip(-20, 0))
-        return np.stack([np.bincount(paths, priors * (sources == ROOT)), np.bincount(paths, priors)], axis=1)

@@ -11,8 +11,6 @@ from torch.nn import functional
 from ..errors import InputError
 from .checkpoint import Weights
 
-_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
-
 
 def choose_device(name: str) -> torch.device:
     if name == "auto":
@@ -32,6 +30,16 @@ def has_bf16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
+def _has_onednn(device: torch.device) -> bool:
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return device.type == "cpu" and is_x86 and torch.backends.mkldnn.is_available()
+
+
+def _has_int8(device: torch.device) -> bool:
+    """Without VNNI, 8-bit products saturate."""
+    return _has_onednn(device) and torch.cpu._is_vnni_supported()
+
+
 @dataclass(frozen=True)
 class Hardware:
     device: torch.device
@@ -42,11 +50,15 @@ class Hardware:
         device = choose_device(device_name)
         if precision == "auto":
             precision = "bf16" if has_bf16(device) else "fp32"
+        if precision == "int8" and not _has_int8(device):
+            raise InputError('precision: "int8" needs an x86 CPU with AVX-512 VNNI')
         return cls(device, precision)
 
     @property
     def dtype(self) -> torch.dtype:
-        return _DTYPES[self.precision]
+        """What everything outside the 8-bit products is computed in."""
+        is_half = self.precision == "bf16" or (self.precision == "int8" and has_bf16(self.device))
+        return torch.bfloat16 if is_half else torch.float32
 
     def place(self, tensor: Tensor) -> Tensor:
         return tensor.to(self.device, self.dtype)
@@ -56,22 +68,38 @@ class Linear:
     """One or more of a checkpoint's linear layers, side by side in one matrix product."""
 
     def __init__(self, weights: Weights, names: list[str], hardware: Hardware) -> None:
-        self.weight = torch.cat([hardware.place(weights[f"{name}.weight"]) for name in names])
-        self.bias = torch.cat([hardware.place(weights[f"{name}.bias"]) for name in names])
-        # oneDNN with weights laid out beforehand is up to twice as fast as the default matrix product.
-        self._packed = (
-            hardware.device.type == "cpu"
-            and platform.machine().lower() in ("x86_64", "amd64")
-            and torch.backends.mkldnn.is_available()
-            and (hardware.precision == "fp32" or has_bf16(hardware.device))
-        )
-        if self._packed:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 64)
+        weight = torch.cat([weights[f"{name}.weight"] for name in names])
+        self._bias = hardware.place(torch.cat([weights[f"{name}.bias"] for name in names]))
+        self._multiply = self._plain
+        if hardware.precision == "int8":
+            self._scales = weight.float().abs().amax(1).clamp(min=1e-8) / 127
+            self._zeros = torch.zeros(len(weight), dtype=torch.long)
+            self._weight = torch.ops.onednn.qlinear_prepack((weight / self._scales[:, None]).round().to(torch.int8), None)
+            self._multiply = self._quantized
+        elif _has_onednn(hardware.device) and (hardware.precision == "fp32" or has_bf16(hardware.device)):
+            # With its weights laid out beforehand, oneDNN is up to twice as fast as the default product.
+            self._weight = torch.ops.mkldnn._reorder_linear_weight(hardware.place(weight), 64)
+            self._multiply = self._packed
+        else:
+            self._weight = hardware.place(weight)
 
     def __call__(self, rows: Tensor) -> Tensor:
-        if self._packed:
-            return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")
-        return functional.linear(rows, self.weight, self.bias)
+        return self._multiply(rows)
+
+    def _plain(self, rows: Tensor) -> Tensor:
+        return functional.linear(rows, self._weight, self._bias)
+
+    def _packed(self, rows: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, "none", [], "")
+
+    def _quantized(self, rows: Tensor) -> Tensor:
+        # Each row has its own scale, so that its result does not depend on its neighbours.
+        scales = rows.abs().amax(1, keepdim=True).clamp_(min=1e-6).div_(126)
+        whole = rows.div(scales).round_().to(torch.int8)
+        product = torch.ops.onednn.qlinear_pointwise(
+            whole, 1.0, 0, self._weight, self._scales, self._zeros, None, 1.0, 0, rows.dtype, "none", [], ""
+        )
+        return torch.addcmul(self._bias, product, scales, out=product)
 
 
 class Norm:

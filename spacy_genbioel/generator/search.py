@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from ..kb.arrays import Ragged, best_per_group, rank_within, spread
+from ..kb.arrays import Ragged, best_per_group, rank_within, spread, unpack
 from ..kb.trie import ROOT, Trie
 from .format import Encoded
 from .network import Network
 from .output import OutputLayer
 
 _WIDE_NODE = 128  # with more children than this, one matrix product beats a dot product for each
-_NODE_MASK = (1 << 32) - 1
 
 
 class Paths(NamedTuple):
@@ -74,24 +73,27 @@ class Batch:
         self._root_slots = prompts.lengths - 1
         self._root_normalizers = decoder.output.normalizers(self._root_hidden)
 
-    def _log_probs(self, hidden: Tensor, normalizers: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    def _log_probs(
+        self, hidden: Tensor, normalizers: np.ndarray, rows: np.ndarray, nodes: np.ndarray
+    ) -> np.ndarray:
         logits = self._decoder.output.logits(hidden, rows, self._decoder.trie.tokens[nodes])
         return np.minimum(logits - normalizers[rows], 0)
 
-    def first_token_log_probs(self, mention: int) -> np.ndarray:
-        """For every token, the log-probability that it starts the mention's name."""
-        return self._decoder.output.all_logits(self._root_hidden[mention]) - self._root_normalizers[mention]
+    def search(self, beams: int, margin: float = np.inf, mentions: np.ndarray | None = None, known: Paths | None = None) -> Paths:
+        """Beam search for some or all mentions. Returns every finished path, whose place goes to the next best.
 
-    def search(self, beams: int, margin: float = np.inf) -> Paths:
-        """Beam search. Returns every finished path; a finished beam gives its place to the next best.
-
-        A beam is dropped once it is `margin` behind the mention's best, finished or not.
+        A beam is dropped once it is `margin` behind the mention's best: unfinished, finished or already `known`.
         """
-        decoder, trie, count = self._decoder, self._decoder.trie, self._count
-        zeros = np.zeros(count, np.int64)
-        live = Paths(np.arange(count), zeros + ROOT, np.zeros(count, np.float32), zeros)
-        hidden, normalizers, slots = self._root_hidden, self._root_normalizers, self._root_slots
-        best_finished = np.full(count, -np.inf, np.float32)
+        decoder, trie = self._decoder, self._decoder.trie
+        mentions = np.arange(self._count) if mentions is None else mentions
+        zeros = np.zeros_like(mentions)
+        live = Paths(mentions, zeros + ROOT, np.zeros(len(mentions), np.float32), zeros)
+        hidden = self._root_hidden[decoder.network.tensor(mentions)]
+        normalizers, slots = self._root_normalizers[mentions], self._root_slots[mentions]
+        self._state.forget_after(self._root_slots)
+        best_finished = np.full(self._count, -np.inf)
+        if known:
+            np.maximum.at(best_finished, known.mentions, known.log_probs)
         finished = []
         while True:
             rows, children = decoder.likely_children(hidden, live.nodes, 2 * beams)
@@ -100,7 +102,9 @@ class Batch:
             rows = rows[best]
             grown = Paths(live.mentions[rows], children[best], log_probs[best], live.lengths[rows] + 1)
             ranks = rank_within(grown.mentions)
-            leaders = np.maximum(grown.log_probs[np.arange(len(ranks)) - ranks], best_finished[grown.mentions])
+            leaders = np.maximum(
+                grown.log_probs[np.arange(len(ranks)) - ranks], best_finished[grown.mentions]
+            )
             is_close, is_leaf = grown.log_probs >= leaders - margin, trie.child_counts(grown.nodes) == 0
 
             finished.append(grown.take(is_leaf & is_close))
@@ -121,16 +125,20 @@ class Batch:
         owners, log_probs = mentions[paths].astype(np.int64), np.empty(len(paths), np.float32)
 
         first = sources == ROOT
-        log_probs[first] = self._log_probs(self._root_hidden, self._root_normalizers, owners[first], targets[first])
+        log_probs[first] = self._log_probs(
+            self._root_hidden, self._root_normalizers, owners[first], targets[first]
+        )
         if not first.all():
             keys, rows = np.unique(owners[~first] << 32 | sources[~first], return_inverse=True)
             hidden = self._decode_tree(keys)
-            log_probs[~first] = self._log_probs(hidden, decoder.output.normalizers(hidden), rows, targets[~first])
+            log_probs[~first] = self._log_probs(
+                hidden, decoder.output.normalizers(hidden), rows, targets[~first]
+            )
         return Paths(mentions, leaves, np.bincount(paths, log_probs), np.bincount(paths))
 
     def _decode_tree(self, keys: np.ndarray) -> Tensor:
         """Hidden states for sorted (mention, node) keys that include each node's ancestors below the root."""
-        trie, mentions, nodes = self._decoder.trie, keys >> 32, keys & _NODE_MASK
+        trie, (mentions, nodes) = self._decoder.trie, unpack(keys)
         self._state.forget_after(self._root_slots)
         slots = self._root_slots[mentions] + 1 + rank_within(mentions)
         parents = trie.parents(nodes)

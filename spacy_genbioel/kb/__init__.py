@@ -5,4 +5,12 @@ from .loading import DEFAULT_KB, KbSource, load_vocabulary, read_concepts
 from .readers import ReadOptions
 from .vocabulary import Vocabulary
 
-__all__ = ["DEFAULT_KB", "Concept", "KbSource", "ReadOptions", "Vocabulary", "load_vocabulary", "read_concepts"]
+__all__ = [
+    "DEFAULT_KB",
+    "Concept",
+    "KbSource",
+    "ReadOptions",
+    "Vocabulary",
+    "load_vocabulary",
+    "read_concepts",
+]

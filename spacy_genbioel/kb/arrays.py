@@ -36,6 +36,17 @@ def spread(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndar
     return rows, np.arange(len(rows)) + (starts - np.cumsum(lengths) + lengths)[rows]
 
 
+def unpack(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The two numbers in `high << 32 | low`, a form in which pairs sort as one integer."""
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+def run_starts(sorted_keys: np.ndarray) -> np.ndarray:
+    is_start = np.ones(len(sorted_keys), bool)
+    np.not_equal(sorted_keys[1:], sorted_keys[:-1], out=is_start[1:])
+    return is_start.nonzero()[0]
+
+
 def rank_within(groups: np.ndarray) -> np.ndarray:
     """Each item's place in its group; `groups` is sorted."""
     return np.arange(len(groups)) - np.searchsorted(groups, groups)

@@ -14,7 +14,7 @@ from .arrays import Arrays, KeyIndex, Ragged, Strings, offsets_of, text_hash, te
 from .concept import Concept, comparable_id
 from .lexical import LexicalIndex
 from .normalize import loosen, normalize
-from .vocabulary import ID_SEPARATOR, Vocabulary
+from .vocabulary import ID_SEPARATOR, Vocabulary, owner_counts
 
 MAX_NAMES = 50_000_000
 
@@ -27,8 +27,7 @@ def compile_vocabulary(concepts: Iterable[Concept], sources: Sequence[str] = ())
     for values in arrays.values():
         fingerprint.update(values.data)
     names = Strings.stored(arrays, "names")
-    concept_names = np.sort(arrays["synonym_names"].astype(np.int64) << 32 | arrays["synonym_concepts"])
-    owners = np.bincount(concept_names[np.diff(concept_names, prepend=-1) > 0] >> 32)
+    owners = owner_counts(arrays["synonym_names"], arrays["synonym_concepts"])
     facts: dict[str, Any] = {
         "fingerprint": fingerprint.hexdigest(),
         "sources": list(sources),

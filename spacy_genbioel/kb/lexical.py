@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from ..progress import progress
-from .arrays import Arrays, Ragged, Strings, best_per_group, offsets_of, spread
+from .arrays import Arrays, Ragged, Strings, best_per_group, offsets_of, run_starts, spread
 
 _POSTINGS_PER_GRAM = 1500
 _POSTINGS_PER_QUERY = 4000
@@ -21,12 +21,6 @@ _QUERY_CHUNK = 32
 _GRAM_BITS = 24
 _GRAM_MASK = (1 << _GRAM_BITS) - 1
 _ROW_MASK = (1 << 32) - 1
-
-
-def _run_starts(sorted_keys: np.ndarray) -> np.ndarray:
-    is_start = np.ones(len(sorted_keys), bool)
-    np.not_equal(sorted_keys[1:], sorted_keys[:-1], out=is_start[1:])
-    return is_start.nonzero()[0]
 
 
 def _grams(texts: Strings, size: int, bits: int) -> tuple[np.ndarray, np.ndarray]:
@@ -40,7 +34,7 @@ def _grams(texts: Strings, size: int, bits: int) -> tuple[np.ndarray, np.ndarray
     rows, starts = spread(texts.offsets[:-1] + 2 * np.arange(count), np.maximum(lengths + 3 - size, 0))
     keys = rows << _GRAM_BITS | (codes[starts] * np.uint32(2654435761)) >> (32 - bits)
     keys.sort()
-    keys = keys[_run_starts(keys)]
+    keys = keys[run_starts(keys)]
     return keys >> _GRAM_BITS, keys & _GRAM_MASK
 
 
@@ -106,7 +100,9 @@ class LexicalIndex:
                 fresh.clear()
                 kept.sort()
                 surplus = np.zeros(len(kept), bool)
-                surplus[_POSTINGS_PER_GRAM:] = (kept[_POSTINGS_PER_GRAM:] ^ kept[:-_POSTINGS_PER_GRAM]) < 1 << 40
+                surplus[_POSTINGS_PER_GRAM:] = (
+                    kept[_POSTINGS_PER_GRAM:] ^ kept[:-_POSTINGS_PER_GRAM]
+                ) < 1 << 40
                 kept = kept[~surplus]
         offsets = offsets_of(np.bincount(kept >> 40, minlength=len(fourgrams.idf)))
         postings = Ragged((kept & _ROW_MASK).astype(np.int32), offsets)
@@ -134,7 +130,9 @@ class LexicalIndex:
         for start in range(0, len(queries), _QUERY_CHUNK):
             chunk = Strings.of_texts(queries[start : start + _QUERY_CHUNK])
             rows, names = self._shortlist(chunk, max(count, _SHORTLIST))
-            best = best_per_group(rows, self.trigrams.compare(chunk, rows, self.names.take(names))[:, 0], count)
+            best = best_per_group(
+                rows, self.trigrams.compare(chunk, rows, self.names.take(names))[:, 0], count
+            )
             found_queries.append(rows[best] + start)
             found_names.append(names[best])
         return np.concatenate(found_queries), np.concatenate(found_names)
@@ -151,7 +149,7 @@ class LexicalIndex:
         packed = (rows << 48)[which] | self.postings.values[positions].astype(np.int64) << 16 | scores
         packed.sort()
         pairs = packed >> 16
-        firsts = _run_starts(pairs)
+        firsts = run_starts(pairs)
         totals, pairs = np.add.reduceat(packed & 0xFFFF, firsts), pairs[firsts]
         ranked = (pairs >> 32) << 52 | ((1 << 19) - totals) << 32 | pairs & _ROW_MASK
         ranked.sort()

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from ..errors import InputError
-from .arrays import Ragged
 from .cache import cached_folder, file_digest
 from .compile import compile_vocabulary
 from .concept import Concept
@@ -16,13 +15,19 @@ from .merge import merge
 from .readers import ReadOptions, read_source, source_files
 from .readers.records import read_objects
 from .readers.scispacy import SCISPACY_PREFIX, read_scispacy, scispacy_key
-from .trie import Trie
 from .vocabulary import MANIFEST, Vocabulary
 
 DEFAULT_KB = "mesh"
 _BUILT_IN = {"mesh": Path(__file__).parents[1] / "assets" / "mesh" / "mesh.jsonl.xz"}
 
 KbSource = str | PathLike[str] | Vocabulary | Iterable[Concept | dict[str, Any]] | Mapping[str, Any]
+
+
+class _Savable(Protocol):
+    def save(self, folder: Path) -> None: ...
+
+
+_Part = TypeVar("_Part", bound=_Savable)
 
 
 def _locate(source: str | PathLike[str]) -> Path:
@@ -38,7 +43,9 @@ def read_concepts(source: str | PathLike[str], options: ReadOptions | None = Non
     if str(source).startswith(SCISPACY_PREFIX):
         return read_scispacy(str(source))
     path = _locate(source)
-    return Vocabulary.open(path) if (path / MANIFEST).exists() else read_source(path, options or ReadOptions())
+    return (
+        Vocabulary.open(path) if (path / MANIFEST).exists() else read_source(path, options or ReadOptions())
+    )
 
 
 def load_vocabulary(kb: KbSource = DEFAULT_KB, types: Sequence[str] | None = None) -> Vocabulary:
@@ -91,15 +98,14 @@ def _restrict(vocabulary: Vocabulary, types: list[str]) -> Vocabulary:
     return Vocabulary.open(cached_folder("kb", key, lambda folder: build().save(folder)))
 
 
-def trie_folder(vocabulary_folder: Path, tokenizer_key: str) -> Path:
-    return vocabulary_folder / f"trie-{tokenizer_key}"
-
-
-def load_trie(vocabulary: Vocabulary, tokenizer_key: str, tokenize: Callable[[Vocabulary], Ragged]) -> Trie:
-    """The trie saved with the vocabulary for this tokenizer, or else a cached or new one."""
-    if vocabulary.folder and (saved := trie_folder(vocabulary.folder, tokenizer_key)).is_dir():
-        return Trie.open(saved)
+def load_derived(
+    vocabulary: Vocabulary, name: str, open_folder: Callable[[Path], _Part], build: Callable[[], _Part]
+) -> _Part:
+    """Something built over a vocabulary: the one saved with it under `name`, or else a cached or new one."""
+    if vocabulary.folder and (vocabulary.folder / name).is_dir():
+        return open_folder(vocabulary.folder / name)
     if not _may_cache(vocabulary):
-        return Trie.build(tokenize(vocabulary))
-    key = (vocabulary.facts["fingerprint"], tokenizer_key)
-    return Trie.open(cached_folder("trie", key, lambda folder: Trie.build(tokenize(vocabulary)).save(folder)))
+        return build()
+    return open_folder(
+        cached_folder(name, vocabulary.facts["fingerprint"], lambda folder: build().save(folder))
+    )

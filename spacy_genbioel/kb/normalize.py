@@ -29,6 +29,9 @@ _NUMBERED = frozenset({"type", "class", "grade", "stage", "factor", "group", "ph
 _FILLERS = frozenset({"of", "the", "in"})
 _LETTERS_OR_DIGITS = re.compile(r"\d+|[^\d ]+")
 _BRITISH = re.compile(r"[ao](?=e[a-z])|(?<=\w\wo)u(?=r)")
+_DERIVATION = re.compile(
+    r"(?<=\w{4})(?:(?<=plas)tic|o(?:sis|tic)|iti[sc]|ic(?:al|ity)?|al(?:ity)?|ar|ous|i?a|ive|ion|ed|ing|en[tc][ey]?|u[sm]|[eiy])$"
+)
 _PLURALS = (("ies", "y"), ("oses", "osis"), ("sses", "ss"), ("ches", "ch"), ("shes", "sh"), ("xes", "x"))
 
 
@@ -82,6 +85,16 @@ def _stem(word: str) -> str:
 def stems(name: str) -> list[str]:
     """A normalised name's content words, singular and in American spelling."""
     return [_stem(word) for word in _LETTERS_OR_DIGITS.findall(name) if word not in _FILLERS]
+
+
+@lru_cache(maxsize=1 << 17)
+def _root(word: str) -> str:
+    return _DERIVATION.sub("", _stem(word))
+
+
+def roots(name: str) -> list[str]:
+    """`stems` without their derivational endings: "dysplastic patella" has those of "patellar dysplasia"."""
+    return [_root(word) for word in _LETTERS_OR_DIGITS.findall(name) if word not in _FILLERS]
 
 
 def loosen(name: str) -> str:

@@ -107,3 +107,16 @@ class Vocabulary:
     def loose_names(self, texts: list[str], most: int) -> tuple[np.ndarray, np.ndarray]:
         """The names that are plurals or reorderings of normalised texts, as (place in `texts`, name)."""
         return self._by_loose_name.find(text_hashes(map(loosen, texts)), most)
+
+    def most_shared_names(self, count: int) -> dict[str, list[str]]:
+        """The names that the most concepts have, with those concepts' ids."""
+        owners = owner_counts(self.synonym_names, self.synonym_concepts)
+        names = [name for name in np.argsort(-owners, kind="stable")[:count] if owners[name] > 1]
+        concepts = (np.unique(self.synonym_concepts[self.name_synonyms.row(name)]) for name in names)
+        return {self.names[name]: self.ids.texts(rows) for name, rows in zip(names, concepts, strict=True)}
+
+
+def owner_counts(synonym_names: np.ndarray, synonym_concepts: np.ndarray) -> np.ndarray:
+    """For each name, how many concepts have it."""
+    pairs = np.sort(synonym_names.astype(np.int64) << 32 | synonym_concepts)
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32)

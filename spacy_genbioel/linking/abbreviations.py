@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import groupby
 
 # The lookahead keeps a pair of brackets from hiding the pair inside it.
 _BRACKETS = re.compile(r"(?=[(\[]\s*([^()\[\],;]{2,80}?)\s*[)\],;])")
@@ -12,7 +13,7 @@ _LOOK_BACK = 200
 _MINOR_WORDS = {"of", "and", "the", "in", "with", "or", "a", "to", "for", "s", "by", "on"}
 
 
-def _could_be_short(text: str) -> bool:
+def could_be_short(text: str) -> bool:
     if len(text) > 12 or text.count(" ") > 1 or not text[0].isalnum() or any(sign in text for sign in "=<>%"):
         return False
     return any(map(str.isupper, text)) or (text.isalpha() and len(text) <= 5)
@@ -31,8 +32,8 @@ def _start_by_letters(letters: str, before: str) -> int | None:
         place = before.rfind(letter, 0, place)
         if place < 0:
             return None
-    starts = (word.start() for word in _WORD.finditer(before, 0, place) if word[0] not in _MINOR_WORDS)
-    return max((start for start in starts if before[start] == letters[0]), default=None)
+    starts = (word.start() for word in _WORD.finditer(before) if word[0] not in _MINOR_WORDS)
+    return max((start for start in starts if start < place and before[start] == letters[0]), default=None)
 
 
 def _long_form(short: str, before: str) -> str | None:
@@ -48,7 +49,8 @@ def _long_form(short: str, before: str) -> str | None:
         if start is not None:
             # "5-fluorouracil" and "non-Hodgkin" start before their hyphen.
             long_form = before[before.rfind(" ", 0, start) + 1 :].strip("\"'“”,([")
-            if len(long_form) > len(short) + 1 and short not in _WORD.findall(long_form):
+            is_balanced = long_form.count("(") == long_form.count(")")
+            if is_balanced and len(long_form) > len(short) + 1 and short not in _WORD.findall(long_form):
                 return long_form
     return None
 
@@ -61,11 +63,11 @@ def find_abbreviations(text: str) -> dict[str, str]:
         if inside in found:
             continue
         before = _CLAUSE_BREAK.split(text[max(0, brackets.start() - _LOOK_BACK) : brackets.start()])[-1]
-        if _could_be_short(inside) and (long_form := _long_form(inside, before)):
+        if could_be_short(inside) and (long_form := _long_form(inside, before)):
             found[inside] = long_form
             continue
         last_word = "".join(before.split()[-1:])
-        if last_word.isupper() and _could_be_short(last_word) and _long_form(last_word, inside) == inside:
+        if last_word.isupper() and could_be_short(last_word) and _long_form(last_word, inside) == inside:
             found.setdefault(last_word, inside)
     for short in list(found):
         found[short] = expand(found.pop(short), found)  # a long form can use an earlier short form
@@ -89,4 +91,6 @@ def expand(mention: str, long_forms: Mapping[str, str]) -> str:
         return "" if long_form.lower() in lowered else long_form
 
     expanded = _PIECE.sub(spell_out, mention)
-    return mention if expanded == mention else " ".join(expanded.replace("()", " ").split())
+    if expanded == mention:
+        return mention
+    return " ".join(word for word, _ in groupby(expanded.replace("()", " ").split()))

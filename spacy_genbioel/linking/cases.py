@@ -1,6 +1,7 @@
 """Sorting a batch of documents' mentions into those that an exact name settles, and cases for the model."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ class Case(NamedTuple):
     query: Query
     name: str  # the mention, normalised
     label: str
-    short_form: str
+    short_form: str  # normalised too
 
 
 class Slot(NamedTuple):
@@ -41,6 +42,7 @@ class Triage:
 class _Verdict(NamedTuple):
     name: str
     synonym: int | None  # set where the exact name settles it
+    is_name: bool
     is_shared: bool
     needs_context: bool
 
@@ -75,11 +77,15 @@ class Sorter:
             is_risky = is_short_form(text) and len(found) == 1
             settled = None if disagrees or is_doubtful or is_risky else synonym
             needs_context = is_shared or is_doubtful or not self._codec.format.context_optional
-            verdicts.append(_Verdict(name, settled, is_shared, needs_context))
+            verdicts.append(_Verdict(name, settled, bool(found), is_shared, needs_context))
         return verdicts
 
     def sort(self, documents: list[list[Mention]]) -> Triage:
-        spans = list(dict.fromkeys(mention[:2] for document in documents for mention in document))
+        mentions = [mention for document in documents for mention in document]
+        guesses = (
+            (mention.likely_long_form, mention.label) for mention in mentions if mention.likely_long_form
+        )
+        spans = list(dict.fromkeys(chain((mention[:2] for mention in mentions), guesses)))
         verdicts = dict(zip(spans, self._verdicts(spans), strict=True)) if spans else {}
         cases: dict[Case, int] = {}
         triage = Triage()
@@ -87,14 +93,16 @@ class Sorter:
             slots: dict[object, int] = {}
             outcomes = []
             for mention in document:
-                text, label, left, right, short_form = mention
-                name, synonym, is_shared, needs_context = verdicts[text, label]
+                text, label, left, right, short_form, likely_long_form = mention
+                if likely_long_form and not verdicts[text, label].is_name:
+                    text, short_form = likely_long_form, text
+                name, synonym, _, is_shared, needs_context = verdicts[text, label]
                 if synonym is None:
                     # A text means the same throughout its document, unless several concepts have it as a name.
                     key = mention if is_shared else (text, label)
                     if key not in slots:
                         query = Query(text, left, right) if needs_context else Query(text)
-                        case = cases.setdefault(Case(query, name, label, short_form), len(cases))
+                        case = cases.setdefault(Case(query, name, label, short_form and normalize(short_form)), len(cases))
                         slots[key] = len(triage.slots)
                         triage.slots.append(Slot(number, case))
                     synonym = ~slots[key]

@@ -2,8 +2,13 @@
 
 import re
 
+from .mention import Ranking
+
 MAX_PARTS = 6
-_CONJUNCTION = re.compile(r",?\s+(?:and\s*/\s*or|and|or|&)\s+|(?<=[a-z]{4})\s*/\s*(?=[a-z]{4})", re.IGNORECASE)
+_SURE_PART = 0.4
+_CONJUNCTION = re.compile(
+    r",?\s+(?:and\s*/\s*or|and|or|&)\s+|(?<=[a-z]{4})\s*/\s*(?=[a-z]{4})", re.IGNORECASE
+)
 _PREPOSITION = re.compile(r"(.*\s(?:of|in)\s(?:the\s)?)(.+)")
 
 
@@ -21,8 +26,20 @@ def splittings(text: str) -> list[tuple[str, ...]]:
         ways.append((pieces[0], *(opening[1] + piece.removeprefix("the ") for piece in pieces[1:])))
     elif len(last) > 1:  # "breast and ovarian cancer": the head is all but the first word, or only the last
         for head in (" ".join(last[1:]), last[-1]):
-            ways.append((*(piece if piece.endswith(head) else f"{piece} {head}" for piece in pieces[:-1]), pieces[-1]))
+            ways.append(
+                (*(piece if piece.endswith(head) else f"{piece} {head}" for piece in pieces[:-1]), pieces[-1])
+            )
     elif len(first) > 1:  # "hepatitis B and C"
         ways.append((pieces[0], *(" ".join([*first[:-1], piece]) for piece in pieces[1:])))
     ways.append(tuple(pieces))  # "nausea and vomiting"
     return list(dict.fromkeys(ways))
+
+
+def best_reading(whole: Ranking, readings: list[list[Ranking]], k: int) -> Ranking:
+    """The first reading whose parts name several concepts, about as surely as the whole names one."""
+    for parts in readings:
+        answers = {part.candidates[0].id: part.candidates[0] for part in parts if part.score >= _SURE_PART}
+        if len(answers) > 1 and parts[0].score >= _SURE_PART and max(part.score for part in parts) >= whole.score:
+            others = (candidate for candidate in whole.candidates if candidate.id not in answers)
+            return Ranking((*answers.values(), *others)[: max(k, len(answers))], len(answers))
+    return whole

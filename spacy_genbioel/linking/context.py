@@ -1,26 +1,84 @@
 """From spans of a text to mentions."""
 
+import re
 from collections.abc import Iterable, Mapping
 
-from .abbreviations import expand, find_abbreviations
+from .abbreviations import could_be_short, expand, find_abbreviations
 from .mention import Mention
+
+Span = tuple[int, int, str]
+
+_OPENING = re.compile(r"\s?[(\[]\s?")
+_MOST_MENTIONS_SEARCHED = 200
+
+
+def _is_abbreviated(text: str) -> bool:
+    return 0 < len(text) <= 12 and not text[1:].islower() and could_be_short(text)
+
+
+def _bracketed_pairs(text: str, spans: list[Span]) -> dict[str, str]:
+    """Short form to long form, where one span stands in brackets after another: "serotonin (5-HT)"."""
+    pairs: dict[str, str] = {}
+    ordered = sorted(spans)
+    for (start, end, label), (next_start, next_end, next_label) in zip(ordered, ordered[1:], strict=False):
+        if (
+            label == next_label
+            and _OPENING.fullmatch(text, end, next_start)
+            and text[next_end : next_end + 1] in ")];,"
+        ):
+            short, long = sorted(
+                (text[start:end], text[next_start:next_end]), key=lambda one: not _is_abbreviated(one)
+            )
+            if _is_abbreviated(short) and not _is_abbreviated(long):
+                pairs.setdefault(short, long)
+    return pairs
+
+
+def _sole_fitting(short: str, others: Iterable[str]) -> str:
+    """The one other mention that starts with the short form's first letter and has the rest in order."""
+    letters = [letter for letter in short.lower() if letter.isalnum()]
+    fitting = set()
+    for other in others if len(letters) > 1 else ():
+        lowered = other.lower()
+        rest = iter(lowered[1:])
+        if (
+            lowered[:1] == letters[0]
+            and len(other) > len(short) + 2
+            and all(letter in rest for letter in letters[1:])
+        ):
+            fitting.add(lowered)
+    return fitting.pop() if len(fitting) == 1 else ""
 
 
 def mentions_in(
-    text: str,
-    spans: Iterable[tuple[int, int, str]],
-    context_chars: int,
-    long_forms: Mapping[str, str] | None = None,
+    text: str, spans: Iterable[Span], context_chars: int, long_forms: Mapping[str, str] | None = None
 ) -> list[Mention]:
     """Mentions for (start, end, label) spans, with the text's abbreviations spelt out.
 
     `long_forms` win over the definitions that are found here.
     """
-    long_forms = find_abbreviations(text) | dict(long_forms or {})
+    spans = list(spans)
+    if not spans:
+        return []
+    found, pairs = find_abbreviations(text), _bracketed_pairs(text, spans)
+    # Letters can match across too many words; the span before the bracket is then the better bound.
+    found |= {short: long for short, long in pairs.items() if len(found.get(short, "").split()) > len(short)}
+    found |= long_forms or {}
+
+    distinct = dict.fromkeys((text[start:end], label) for start, end, label in spans)
+    searched = distinct if len(distinct) <= _MOST_MENTIONS_SEARCHED else ()
+    readings = {}
+    for written, label in distinct:
+        expanded, guess = expand(written, found), ""
+        if expanded == written and _is_abbreviated(written):
+            guess = pairs.get(written) or _sole_fitting(
+                written, (other for other, kind in searched if kind == label)
+            )
+        readings[written, label] = (expanded, written if expanded != written else "", guess)
+
     mentions = []
     for start, end, label in spans:
-        written = text[start:end]
-        expanded = expand(written, long_forms)
+        expanded, short_form, guess = readings[text[start:end], label]
         left, right = text[max(0, start - context_chars) : start], text[end : end + context_chars]
-        mentions.append(Mention(expanded, label, left, right, written if expanded != written else ""))
+        mentions.append(Mention(expanded, label, left, right, short_form, guess))
     return mentions

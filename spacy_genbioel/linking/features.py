@@ -1,21 +1,34 @@
-"""What the ranker knows about each (mention, concept) pair."""
+"""What the ranker knows about each (case, concept) pair."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..generator.generator import Generator
 from ..kb import Vocabulary
-from ..kb.normalize import normalize, stems
-from .cases import Case, is_short_form
+from ..kb.arrays import offsets_of, run_starts, spread, unpack
+from ..kb.meanings import MeaningIndex
+from ..kb.normalize import normalize, roots
+from ..kb.word_vectors import WordVectors
+from .cases import Case, Triage, is_short_form
 from .labels import LabelTypes
-from .proposals import Proposals
+from .proposals import Scored
 
 Columns = dict[str, np.ndarray]
 
-_WORST_LOG_PROB = -40.0
+_WORST_LOG_PROB = -30.0
 _NEAR_WORDS = 3
+_MOST_SYNONYMS = 12
+_WORD_FEATURES = (
+    "exact",
+    "same_words",
+    "is_short_form_of",
+    "mention_words_found",
+    "name_words_found",
+    "completed_by_context",
+    "lacks_code",
+    "adds_code",
+)
 
 
 class Pairs(NamedTuple):
@@ -25,8 +38,12 @@ class Pairs(NamedTuple):
     synonyms: np.ndarray
     columns: Columns
 
-    def take(self, rows: np.ndarray) -> "Pairs":
-        return Pairs(self.owners[rows], self.synonyms[rows], {name: c[rows] for name, c in self.columns.items()})
+    def for_slots(self, triage: Triage) -> "Pairs":
+        """Pairs that belong to cases, repeated for each of their slots."""
+        counts = np.bincount(self.owners, minlength=len(triage.cases))
+        cases = np.array([slot.case for slot in triage.slots])
+        slots, rows = spread(offsets_of(counts)[cases], counts[cases])
+        return Pairs(slots, self.synonyms[rows], {name: column[rows] for name, column in self.columns.items()})
 
 
 class _Words(NamedTuple):
@@ -34,86 +51,112 @@ class _Words(NamedTuple):
     codes: frozenset[str]  # numbers and single letters, as in "type 2" and "hepatitis B"
 
 
-@lru_cache(maxsize=1 << 16)
-def _words_of_name(name: str) -> _Words:
-    return _words(name)
-
-
 def _words(name: str) -> _Words:
-    words = frozenset(stems(name))
-    return _Words(words, frozenset(word for word in words if len(word) == 1 or word.isdecimal()))
+    words = frozenset(roots(name))
+    return _Words(words, frozenset([word for word in words if len(word) == 1 or word.isdecimal()]))
 
 
-def _word_columns(kb: Vocabulary, cases: list[Case], proposals: Proposals) -> Columns:
-    mentions = [_words(case.name) for case in cases]
-    short_forms = [normalize(case.short_form) for case in cases]
-    neighbours = [
-        set(stems(normalize(" ".join(left.split()[-_NEAR_WORDS:] + right.split()[:_NEAR_WORDS])))) if left or right else set()
-        for (_, left, right), *_ in cases
-    ]
-    rows = []
-    for number, name in zip(proposals.cases.tolist(), kb.names.texts(proposals.names), strict=True):
-        mention, words = mentions[number], _words_of_name(name)
-        extra = words.all - mention.all
+_words_of_name = lru_cache(maxsize=1 << 15)(_words)
+
+
+def _neighbours(case: Case) -> frozenset[str]:
+    _, left, right = case.query
+    near = left.split()[-_NEAR_WORDS:] + right.split()[:_NEAR_WORDS]
+    return _words(normalize(" ".join(near))).all if near else frozenset()
+
+
+def _word_table(cases: list[Case], owners: np.ndarray, names: list[str]) -> np.ndarray:
+    rows, last = [], -1
+    for number, name in zip(owners.tolist(), names, strict=True):
+        if number != last:
+            case, last = cases[number], number
+            (mention, mention_codes), neighbours = _words(case.name), _neighbours(case)
+        words, codes = _words_of_name(name)
+        shared = len(mention & words)
         rows.append(
             (
-                name == cases[number].name,
-                mention.all == words.all,
-                name == short_forms[number],
-                1 - len(mention.all - words.all) / max(1, len(mention.all)),
-                1 - len(extra) / max(1, len(words.all)),
-                not mention.codes <= words.codes,
-                not words.codes <= mention.codes,
-                bool(extra) and extra <= neighbours[number],
+                name == case.name,
+                mention == words,
+                name == case.short_form,
+                shared / (len(mention) or 1),
+                shared / (len(words) or 1),
+                bool(neighbours) and shared < len(words) and words - mention <= neighbours,
+                not mention_codes <= codes,
+                not codes <= mention_codes,
             )
         )
-    names = ("exact", "same_words", "is_short_form_of", "mention_words_found", "name_words_found", "lacks_code", "adds_code", "completed_by_context")  # fmt: skip
-    return dict(zip(names, np.array(rows, np.float32).T, strict=True))
+    return np.array(rows, np.float32)
 
 
-def _name_columns(kb: Vocabulary, generator: Generator, cases: list[Case], proposals: Proposals) -> Columns:
-    """Features of each (case, name)."""
-    log_probs = np.maximum(proposals.log_probs, _WORST_LOG_PROB)
-    cosine, of_mention, of_name = kb.lexical.compare([case.name for case in cases], proposals.cases, proposals.names).T
-    first_token, all_tokens = generator.familiarity(proposals.names).T
-    return _word_columns(kb, cases, proposals) | {
-        "log_prob": log_probs,
-        "mean_log_prob": np.maximum(proposals.log_probs / proposals.lengths, -10),
-        "less_first_token_prior": log_probs - 0.5 * first_token,
-        "less_token_priors": log_probs - 0.3 * np.maximum(all_tokens, 2 * _WORST_LOG_PROB),
-        "cosine": cosine,
-        "mention_grams_found": of_mention,
-        "name_grams_found": of_name,
-    }
+class Features:
+    def __init__(self, kb: Vocabulary, meanings: MeaningIndex, word_vectors: WordVectors, labels: LabelTypes) -> None:
+        self._kb = kb
+        self._meanings = meanings
+        self._word_vectors = word_vectors
+        self._labels = labels
 
+    def pairs(self, cases: list[Case], vectors: np.ndarray, keys: np.ndarray, scored: Scored | None = None) -> Pairs:
+        """Features for sorted (case, name) keys. A concept has the best value among its names there."""
+        kb, (of_case, names) = self._kb, unpack(keys)
+        table = np.column_stack(
+            [
+                _word_table(cases, of_case, kb.names.texts(names)),
+                kb.lexical.compare([case.name for case in cases], of_case, names),
+                self._meanings.cosines(vectors, of_case, names),
+            ]
+        )
+        features = (*_WORD_FEATURES, "cosine", "mention_grams_found", "name_grams_found", "meaning")
+        by_name = dict(zip(features, table.T, strict=True))
+        fit = 100 * by_name["exact"] + by_name["cosine"] + by_name["meaning"]
 
-def case_pairs(kb: Vocabulary, generator: Generator, labels: LabelTypes, cases: list[Case], proposals: Proposals) -> Pairs:
-    """Features of each (case, concept). A concept has the best value among its proposed names."""
-    by_name = _name_columns(kb, generator, cases, proposals)
-    rows, synonyms = kb.name_synonyms.gather(proposals.names)
-    keys = proposals.cases[rows] << 32 | kb.synonym_concepts[synonyms]
-    fit = by_name["exact"] * 100 + by_name["cosine"] * 10 + by_name["log_prob"]
-    order = np.lexsort((-fit[rows], keys))
-    rows, synonyms, keys = rows[order], synonyms[order], keys[order]
-    starts = (np.diff(keys, prepend=-1) > 0).nonzero()[0]
-    owners, concepts, best = keys[starts] >> 32, keys[starts] & 0xFFFFFFFF, rows[starts]
+        rows, synonyms = kb.name_synonyms.gather(names)
+        pair_keys = of_case[rows] << 32 | kb.synonym_concepts[synonyms]
+        order = np.lexsort((-fit[rows], pair_keys))
+        rows, synonyms, starts = rows[order], synonyms[order], run_starts(pair_keys[order])
+        owners, concepts = unpack(pair_keys[order[starts]])
+        is_exact = by_name["exact"][rows] > 0
+        is_canonical = kb.first_synonym[kb.synonym_concepts[synonyms]] == synonyms
 
-    table = np.stack(list(by_name.values()), axis=1)
-    columns = dict(zip(by_name, np.maximum.reduceat(table[rows], starts).T, strict=True))
-    columns |= {name: by_name[name][best] for name in ("lacks_code", "adds_code")}
-    is_exact, is_canonical = by_name["exact"][rows] > 0, kb.first_synonym[keys & 0xFFFFFFFF] == synonyms
-    inexact_log_probs = np.where(is_exact & ~is_canonical, _WORST_LOG_PROB, by_name["log_prob"][rows])
-    uses = np.add.reduceat(kb.synonym_uses[synonyms] * is_exact, starts)
-    label_numbers = {label: number for number, label in enumerate({case.label for case in cases})}
-    label_of = np.array([label_numbers[case.label] for case in cases])[owners]
-    columns |= {
-        "log_prob": np.logaddexp.reduceat(by_name["log_prob"][rows], starts),
-        "rival_names_log_prob": np.maximum.reduceat(inexact_log_probs, starts).clip(-20) / 20 * columns["exact"],
-        "canonical": is_canonical[starts],
-        "synonym_count": np.log(np.minimum(kb.first_synonym[concepts + 1] - kb.first_synonym[concepts], 20)),
-        "annotated_uses": np.log1p(uses),
-        "label_disagrees": labels.disagree(list(label_numbers), label_of, concepts),
-        "mention_length": np.log([min(len(case.name), 60) + 1 for case in cases])[owners],
-        "mention_is_short_form": np.array([is_short_form(case.query.mention) for case in cases])[owners],
-    }
-    return Pairs(owners, synonyms[starts], columns)
+        columns = dict(zip(features, np.maximum.reduceat(table[rows], starts).T, strict=True))
+        columns |= {name: by_name[name][rows[starts]] for name in ("lacks_code", "adds_code")}
+        columns["canonical"] = is_canonical[starts]
+        columns["annotated_uses"] = np.log1p(np.add.reduceat(kb.synonym_uses[synonyms] * is_exact, starts))
+        columns |= self._concept_columns(cases, vectors, owners, concepts, columns["exact"] > 0)
+        if scored:
+            log_probs = np.maximum(scored.log_probs, _WORST_LOG_PROB)[rows]
+            # A shared name scores the same for all its concepts, so their other names must tell them apart.
+            rivals = np.maximum.reduceat(np.where(is_exact & ~is_canonical, _WORST_LOG_PROB, log_probs), starts)
+            columns |= {
+                "log_prob": np.maximum.reduceat(log_probs, starts),
+                "mean_log_prob": np.maximum.reduceat(np.maximum(scored.log_probs / scored.lengths, -10)[rows], starts),
+                "other_name_log_prob": (1 - rivals / _WORST_LOG_PROB) * columns["exact"],
+            }
+        return Pairs(owners, synonyms[starts], columns)
+
+    def _concept_columns(
+        self, cases: list[Case], vectors: np.ndarray, owners: np.ndarray, concepts: np.ndarray, is_exact: np.ndarray
+    ) -> Columns:
+        """The features that do not depend on which of a concept's names was proposed."""
+        kb, firsts = self._kb, self._kb.first_synonym[concepts]
+        counts = np.minimum(kb.first_synonym[concepts + 1] - firsts, _MOST_SYNONYMS)
+        rows, synonyms = spread(firsts, counts)
+        names = kb.synonym_names[synonyms]
+        cosines, starts = self._meanings.cosines(vectors, owners[rows], names), offsets_of(counts)[:-1]
+        labels = {label: number for number, label in enumerate({case.label for case in cases})}
+        label_of = np.array([labels[case.label] for case in cases])[owners]
+
+        context_meaning = np.zeros(len(concepts))
+        if is_exact.any():
+            contexts = [normalize(" ".join(left.split()[-6:] + right.split()[:6])) for (_, left, right), *_ in cases]
+            asked = (is_exact & np.array(list(map(bool, contexts)))[owners])[rows]
+            around = self._meanings.cosines(self._word_vectors.embed(contexts).numpy(), owners[rows[asked]], names[asked])
+            context_meaning = np.bincount(rows[asked], around, len(concepts)) / counts
+        return {
+            "best_meaning": np.maximum.reduceat(cosines, starts),
+            "mean_meaning": np.add.reduceat(cosines, starts) / counts,
+            "context_meaning": context_meaning,
+            "synonym_count": np.log(counts),
+            "label_disagrees": self._labels.disagree(list(labels), label_of, concepts),
+            "mention_length": np.log([min(len(case.name), 60) + 1 for case in cases])[owners],
+            "mention_is_short_form": np.array([is_short_form(case.query.mention) for case in cases])[owners],
+        }

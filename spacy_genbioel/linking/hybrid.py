@@ -1,91 +1,117 @@
-"""The default way to link: exact names first, then generated and nearby names, judged by the ranker."""
+"""The default way to link: exact names first, then nearby and generated names, judged by the ranker."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ..generator.generator import Generator
-from ..kb import Vocabulary
-from ..kb.arrays import best_per_group, spread
+from ..kb.arrays import best_per_group
 from ..kb.normalize import normalize
-from .candidates import describe, rankings
-from .cases import Sorter, Triage
-from .composites import splittings
-from .features import Pairs, case_pairs
+from .candidates import describe, first_per_concept, rankings
+from .cases import Case, Sorter, Triage
+from .composites import best_reading, splittings
+from .features import Features, Pairs
+from .indexes import Indexes
 from .labels import LabelTypes
 from .mention import Mention, Ranking
-from .proposals import Effort, propose
-from .ranker import Ranker
+from .proposals import Effort, exact_keys, generate, list_names
+from .ranker import Ranker, per_owner
 
-_SURE_PART = 0.5
+
+class Screened(NamedTuple):
+    vectors: np.ndarray  # of the cases
+    pairs: Pairs
+    scores: np.ndarray
 
 
 class HybridLinking:
-    def __init__(self, kb: Vocabulary, generator: Generator, ranker: Ranker, k: int) -> None:
-        self._kb = kb
+    def __init__(self, indexes: Indexes, generator: Generator, ranker: Ranker, k: int) -> None:
+        self._kb = indexes.kb
+        self._word_vectors = indexes.word_vectors
+        self._meanings = indexes.meanings()
         self._generator = generator
         self._k = k
-        self._labels = LabelTypes(kb)
-        self.sorter = Sorter(kb, generator.codec, self._labels)
+        labels = LabelTypes(self._kb)
+        self._features = Features(self._kb, self._meanings, self._word_vectors, labels)
+        self.sorter = Sorter(self._kb, generator.codec, labels)
         self.ranker = ranker
-        self.effort = Effort()._replace(lexical_concepts=max(k, Effort().lexical_concepts))
+        self.effort = Effort(lexical_concepts=max(k, Effort().lexical_concepts))
 
-    def pairs(self, triage: Triage) -> Pairs:
-        """The features of each slot's candidates."""
-        kb = self._kb
-        proposals = propose(kb, self._generator, triage.cases, self.effort)
-        by_case = case_pairs(kb, self._generator, self._labels, triage.cases, proposals)
-        documents, cases = np.array(triage.slots).T
-        bounds = by_case.owners.searchsorted(np.arange(len(triage.cases) + 1))
-        slots, rows = spread(bounds[cases], np.diff(bounds)[cases])
-        _, synonyms, columns = by_case.take(rows)
+    def screen(self, cases: list[Case]) -> Screened:
+        """Each case's listed concepts, and how likely they are before the generator has its say."""
+        vectors = self._word_vectors.embed(case.name for case in cases).numpy()
+        pairs = self._features.pairs(cases, vectors, list_names(self._kb, self._meanings, cases, vectors, self.effort))
+        screen = self.ranker.screen
+        return Screened(vectors, pairs, screen.probabilities(pairs.owners, pairs.columns) if screen else np.zeros(len(pairs.owners)))
 
-        settled = [(number, one) for number, outcomes in enumerate(triage.outcomes) for one in set(outcomes) if one >= 0]
-        settled_in, settled_synonyms = np.array(settled, np.int64).reshape(-1, 2).T
-        linked = settled_in << 32 | kb.synonym_concepts[settled_synonyms]
-        columns["linked_in_document"] = np.isin(documents[slots] << 32 | kb.synonym_concepts[synonyms], linked)
-        return Pairs(slots, synonyms, columns)
+    def examine(self, triage: Triage, screened: Screened) -> Pairs | None:
+        """For the slots that the screen is not sure of, their candidates' features with the generator's scores."""
+        kb, effort, (vectors, (owners, synonyms, columns), scores) = self._kb, self.effort, screened
+        best = np.zeros(len(triage.cases))
+        np.maximum.at(best, owners, scores)
+        # The screen cannot weigh a shared name's context as the generator can.
+        is_unsure = (best < effort.sure) | (np.bincount(owners, columns["exact"], len(best)) > 1)
+        unsure, numbers = is_unsure.nonzero()[0], is_unsure.cumsum() - 1
+        if not len(unsure):
+            return None
+        cases = [triage.cases[number] for number in unsure]
+        kept = best_per_group(owners, scores, effort.scored_concepts if self.ranker.screen else len(scores))
+        kept = kept[is_unsure[owners[kept]] & (scores[kept] >= effort.least_share * best[owners[kept]])]
+        keys = np.concatenate([numbers[owners[kept]] << 32 | kb.synonym_names[synonyms[kept]], exact_keys(kb, cases)])
+        scored = generate(self._generator, cases, np.unique(keys), best[unsure] < effort.search_below, effort)
+        pairs = self._features.pairs(cases, vectors[unsure], scored.keys, scored)
+        pairs = pairs._replace(owners=unsure[pairs.owners]).for_slots(triage)
+
+        documents = [triage.slots[slot].document for slot in pairs.owners.tolist()]
+        linked = {number: self._settled_concepts(triage.outcomes[number]) for number in set(documents)}
+        concepts = zip(documents, kb.synonym_concepts[pairs.synonyms].tolist(), strict=True)
+        pairs.columns["linked_in_document"] = np.array([concept in linked[number] for number, concept in concepts])
+        return pairs
+
+    def _settled_concepts(self, outcomes: list[int]) -> set[int]:
+        return set(self._kb.synonym_concepts[[outcome for outcome in outcomes if outcome >= 0]].tolist())
+
+    def _rank_slots(self, triage: Triage) -> list[Ranking]:
+        screened = self.screen(triage.cases)
+        slots, synonyms, columns = screened.pairs._replace(columns={"score": screened.scores}).for_slots(triage)
+        scores = columns["score"]
+        if examined := self.examine(triage, screened):
+            judged = self.ranker.judge.probabilities(examined.owners, examined.columns)
+            # The concepts that the generator did not score stay as near misses, behind those that it did.
+            ceilings = np.ones(len(triage.slots))
+            ceilings[examined.owners] = per_owner(np.minimum, examined.owners, judged)
+            scores = np.concatenate([judged, np.minimum(scores, ceilings[slots])])
+            slots, synonyms = np.concatenate([examined.owners, slots]), np.concatenate([examined.synonyms, synonyms])
+        rows = first_per_concept(self._kb, slots, synonyms)
+        best = rows[best_per_group(slots[rows], scores[rows], self._k)]
+        return rankings(self._kb, len(triage.slots), slots[best], synonyms[best], scores[best])
 
     def _rank_whole(self, documents: list[list[Mention]]) -> list[list[Ranking]]:
         triage = self.sorter.sort(documents)
-        by_outcome: dict[int, Ranking] = {}
-        if triage.cases:
-            slots, synonyms, columns = self.pairs(triage)
-            scores = self.ranker.probabilities(slots, columns)
-            best = best_per_group(slots, scores, self._k)
-            ranked = rankings(self._kb, len(triage.slots), slots[best], synonyms[best], scores[best])
-            by_outcome = {~slot: ranking for slot, ranking in enumerate(ranked)}
-        settled = list({outcome for outcomes in triage.outcomes for outcome in outcomes if outcome >= 0})
-        exact = describe(self._kb, np.array(settled, np.int64), np.full(len(settled), self.ranker.exact_score))
-        by_outcome |= {synonym: Ranking((candidate,)) for synonym, candidate in zip(settled, exact, strict=True)}
+        by_outcome = {~slot: ranking for slot, ranking in enumerate(self._rank_slots(triage) if triage.cases else ())}
+        if settled := list({outcome for outcomes in triage.outcomes for outcome in outcomes if outcome >= 0}):
+            exact = describe(self._kb, np.array(settled), np.full(len(settled), self.ranker.exact_score))
+            by_outcome |= {synonym: Ranking((candidate,)) for synonym, candidate in zip(settled, exact, strict=True)}
         return [[by_outcome[outcome] for outcome in outcomes] for outcomes in triage.outcomes]
 
     def rank(self, documents: list[list[Mention]]) -> list[list[Ranking]]:
         ways = self._ways_to_split({mention.text for document in documents for mention in document})
-        # A document of their own keeps trial parts from counting as what the real document links.
+        if not ways:
+            return self._rank_whole(documents)
         composites = {mention[:2] for document in documents for mention in document if mention.text in ways}
         parts = sorted({(part, label) for text, label in composites for way in ways[text] for part in way})
+        # A document of their own keeps trial parts from counting as what the real document links.
         ranked = self._rank_whole(documents + [[Mention(*part)] for part in parts])
         by_part = {part: ranking for part, [ranking] in zip(parts, ranked[len(documents) :], strict=True)}
         for document, own in zip(documents, ranked, strict=False):
-            for place, (text, label, *_) in enumerate(document if ways else ()):
+            for place, (text, label, *_) in enumerate(document):
                 if text in ways:
-                    readings = ([by_part[part, label] for part in way] for way in ways[text])
-                    own[place] = self._best_reading(own[place], readings)
+                    readings = [[by_part[part, label] for part in way] for way in ways[text]]
+                    own[place] = best_reading(own[place], readings, self._k)
         return ranked[: len(documents)]
 
     def _ways_to_split(self, texts: set[str]) -> dict[str, list[tuple[str, ...]]]:
         """A name of the vocabulary, such as "head and neck cancer", stays whole."""
-        ways = {text: found for text in texts if (found := splittings(text))}
-        texts_in_order = list(ways)
-        for place in set(self._kb.loose_names(list(map(normalize, ways)), 1)[0].tolist() if ways else ()):
-            del ways[texts_in_order[place]]
-        return ways
-
-    def _best_reading(self, whole: Ranking, readings: Iterator[list[Ranking]]) -> Ranking:
-        for parts in readings:
-            answers = {part.candidates[0].id: part.candidates[0] for part in parts if part.score >= _SURE_PART}
-            if len(answers) > 1 and parts[0].score >= _SURE_PART and max(part.score for part in parts) > whole.score:
-                others = (candidate for candidate in whole.candidates if candidate.id not in answers)
-                return Ranking((*answers.values(), *others)[: max(self._k, len(answers))], len(answers))
-        return whole
+        ways = [(text, found) for text in texts if (found := splittings(text))]
+        named = set(self._kb.loose_names([normalize(text) for text, _ in ways], 1)[0].tolist()) if ways else ()
+        return dict(way for place, way in enumerate(ways) if place not in named)

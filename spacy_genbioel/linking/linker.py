@@ -11,10 +11,10 @@ from ..generator.checkpoint import Checkpoint
 from ..generator.generator import Generator
 from ..generator.layers import Hardware
 from ..kb import DEFAULT_KB, KbSource, Vocabulary, load_vocabulary
-from ..kb.loading import trie_folder
 from .context import mentions_in
 from .generative import GenerativeLinking
 from .hybrid import HybridLinking
+from .indexes import Indexes
 from .mention import MAX_MENTION_CHARS, Link, Mention, Ranking
 from .ranker import Ranker
 from .settings import LinkerSettings
@@ -29,11 +29,14 @@ class Linker:
     def __init__(self, kb: Vocabulary, checkpoint: Checkpoint, settings: LinkerSettings) -> None:
         self.kb = kb
         self.settings = settings
-        self.generator = Generator(checkpoint, kb, Hardware.choose(settings.device, settings.precision))
+        self.indexes = Indexes.of(kb, checkpoint)
+        self.generator = Generator(
+            checkpoint, self.indexes.trie(), Hardware.choose(settings.device, settings.precision)
+        )
         self.ranker = Ranker.open(checkpoint.folder)
         is_hybrid = settings.mode == "hybrid"
         self.method = (
-            HybridLinking(kb, self.generator, self.ranker, settings.k)
+            HybridLinking(self.indexes, self.generator, self.ranker, settings.k)
             if is_hybrid
             else GenerativeLinking(kb, self.generator, settings.k)
         )
@@ -42,7 +45,9 @@ class Linker:
         self.threshold = default_threshold if settings.threshold is None else settings.threshold
 
     @classmethod
-    def load(cls, kb: KbSource = DEFAULT_KB, model: str | PathLike[str] | None = None, **settings: Any) -> Self:
+    def load(
+        cls, kb: KbSource = DEFAULT_KB, model: str | PathLike[str] | None = None, **settings: Any
+    ) -> Self:
         """`settings` are `mode`, `labels`, `types`, `k`, `threshold`, `device` and `precision`."""
         checked = LinkerSettings.of(**settings)
         Hardware.choose(checked.device)  # fail before any download or compiling
@@ -53,10 +58,10 @@ class Linker:
         check_replaceable(Path(folder), KB_FOLDER)
         checkpoint = self.generator.checkpoint
         with replacing(Path(folder)) as scratch:
-            self.kb.save(scratch / KB_FOLDER)
-            self.generator.trie.save(trie_folder(scratch / KB_FOLDER, self.generator.codec.trie_key))
+            self.indexes.save_with_vocabulary(scratch / KB_FOLDER)
             (scratch / MODEL_FOLDER).mkdir()
             checkpoint.save_whole(scratch / MODEL_FOLDER, checkpoint.weights())
+            self.indexes.word_vectors.save(scratch / MODEL_FOLDER)
             self.ranker.save(scratch / MODEL_FOLDER)
 
     @property
@@ -88,7 +93,11 @@ class Linker:
 
     def _is_linkable(self, mention: Mention) -> bool:
         text, label = mention.text, mention.label
-        return len(text) <= MAX_MENTION_CHARS and bool(text.strip()) and (not label or self.settings.covers(label))
+        return (
+            len(text) <= MAX_MENTION_CHARS
+            and bool(text.strip())
+            and (not label or self.settings.covers(label))
+        )
 
     def _link_round(self, documents: list[Sequence[Mention]]) -> Iterator[list[Link]]:
         flags = [list(map(self._is_linkable, document)) for document in documents]

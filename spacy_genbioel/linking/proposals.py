@@ -1,4 +1,4 @@
-"""The names worth considering for each case, from the n-gram index and the trie, scored by the generator."""
+"""The names worth considering for each case, as sorted `case << 32 | name` keys."""
 
 from typing import NamedTuple
 
@@ -7,65 +7,75 @@ import numpy as np
 from ..generator.generator import Generator
 from ..generator.search import Paths
 from ..kb import Vocabulary
-from ..kb.arrays import Ragged, offsets_of, rank_within
-from ..kb.normalize import normalize
+from ..kb.arrays import Ragged, offsets_of, rank_within, unpack
+from ..kb.meanings import MeaningIndex
 from .candidates import first_per_concept
 from .cases import Case
 
-_NEAREST_NAMES = 24
+_NAMES_PER_CONCEPT = 3
 _LOOSE_NAMES = 2
-_MOST_OWNERS = 32  # of a shared name, whose canonical names are scored
+_MOST_OWNERS = 32  # of one name
 
 
 class Effort(NamedTuple):
-    lexical_concepts: int = 8
-    beams: int = 4
-    margin: float = 6.0
+    """How much work a case gets. The shares are of the screen's probability for the case's best concept."""
+
+    lexical_concepts: int = 5
+    meaning_concepts: int = 5
+    sure: float = 0.8  # from here on, the generator does not run
+    search_below: float = 0.6  # below this, it also searches the trie
+    scored_concepts: int = 4
+    least_share: float = 0.05  # a concept with less is not scored
+    beams: int = 3
+    margin: float = 3.0
 
 
-class Proposals(NamedTuple):
-    """Distinct (case, name) rows, sorted."""
-
-    cases: np.ndarray
-    names: np.ndarray
+class Scored(NamedTuple):
+    keys: np.ndarray
     log_probs: np.ndarray
     lengths: np.ndarray
 
 
-def _listed(kb: Vocabulary, cases: list[Case], effort: Effort) -> np.ndarray:
-    """Sorted `case << 32 | name` keys of the names that need no model to be found."""
-    texts = [case.name for case in cases]
-    owners, names = kb.lexical.search(texts, max(_NEAREST_NAMES, 3 * effort.lexical_concepts))
+def _first_concepts(kb: Vocabulary, owners: np.ndarray, names: np.ndarray, count: int) -> np.ndarray:
+    """From each owner's names, best first, the best name of each of its first `count` concepts."""
     best = first_per_concept(kb, owners, kb.name_synonyms.values[kb.name_synonyms.offsets[names]])
-    best = best[rank_within(owners[best]) < effort.lexical_concepts]
-    found = [(owners[best], names[best]), kb.loose_names(texts, _LOOSE_NAMES)]
-    found.append(kb.exact_names([normalize(case.short_form) for case in cases]))
+    best = best[rank_within(owners[best]) < count]
+    return owners[best] << 32 | names[best]
 
-    # A shared name scores the same for all its concepts, so their canonical names must tell them apart.
-    owners, names = kb.exact_names(texts)
+
+def exact_keys(kb: Vocabulary, cases: list[Case]) -> np.ndarray:
+    """Each case's exact name, and the canonical names of the concepts that have it."""
+    owners, names = kb.exact_names([case.name for case in cases])
     which, synonyms = kb.name_synonyms.gather(names)
     few = rank_within(which) < _MOST_OWNERS
     canonical = kb.synonym_names[kb.first_synonym[kb.synonym_concepts[synonyms[few]]]]
-    found += [(owners, names), (owners[which[few]], canonical)]
-    return np.unique(np.concatenate([owners << 32 | names for owners, names in found]))
+    return np.concatenate([owners << 32 | names, owners[which[few]] << 32 | canonical])
 
 
-def propose(kb: Vocabulary, generator: Generator, cases: list[Case], effort: Effort) -> Proposals:
-    trie, keys = generator.trie, _listed(kb, cases, effort)
-    listed = Ragged(trie.name_leaves[keys & 0xFFFFFFFF], offsets_of(np.bincount(keys >> 32, minlength=len(cases))))
+def list_names(kb: Vocabulary, meanings: MeaningIndex, cases: list[Case], vectors: np.ndarray, effort: Effort) -> np.ndarray:
+    """The names that are found without the generator."""
+    texts = [case.name for case in cases]
+    looked_up = (kb.loose_names(texts, _LOOSE_NAMES), kb.exact_names([case.short_form for case in cases]))
+    keys = [exact_keys(kb, cases), *(owners << 32 | names for owners, names in looked_up)]
+    if count := effort.lexical_concepts:
+        keys.append(_first_concepts(kb, *kb.lexical.search(texts, _NAMES_PER_CONCEPT * count), count))
+    if count := effort.meaning_concepts:
+        keys.append(_first_concepts(kb, *meanings.search(vectors, _NAMES_PER_CONCEPT * count), count))
+    return np.unique(np.concatenate(keys))
+
+
+def generate(generator: Generator, cases: list[Case], keys: np.ndarray, searched: np.ndarray, effort: Effort) -> Scored:
+    """Score the listed names, and add those that the beams find for the cases marked in `searched`."""
+    trie, (owners, names) = generator.trie, unpack(keys)
+    listed = Ragged(trie.name_leaves[names], offsets_of(np.bincount(owners, minlength=len(cases))))
     found = []
     for places, batch in generator.batches([case.query for case in cases]):
-        parts = [batch.search(effort.beams, effort.margin)] if effort.beams else []
         mentions, leaves = listed.gather(places)
-        wanted = set((mentions << 32 | leaves).tolist())
-        for paths in parts:
-            wanted.difference_update((paths.mentions << 32 | paths.nodes).tolist())
-        if wanted:
-            rest = np.array(sorted(wanted))
-            parts.append(batch.score(rest >> 32, rest & 0xFFFFFFFF))
+        parts = [batch.score(*unpack(np.unique(mentions << 32 | leaves)))] if len(leaves) else []
+        if effort.beams and searched[places].any():
+            parts.append(batch.search(effort.beams, effort.margin, searched[places].nonzero()[0], *parts))
         found += [paths._replace(mentions=places[paths.mentions]) for paths in parts]
     paths = Paths.joined(found)
     which, names = trie.leaf_names.find(paths.nodes, _MOST_OWNERS)
-    order = np.lexsort((names, paths.mentions[which]))
-    paths = paths.take(which[order])
-    return Proposals(paths.mentions, names[order], paths.log_probs, paths.lengths)
+    keys, first = np.unique(paths.mentions[which] << 32 | names, return_index=True)
+    return Scored(keys, paths.log_probs[which[first]], paths.lengths[which[first]])

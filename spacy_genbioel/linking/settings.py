@@ -18,7 +18,7 @@ class LinkerSettings(BaseModel):
     k: int = Field(5, ge=1, le=MAX_K)
     threshold: float | None = Field(None, ge=0, le=1)  # None takes the model's own
     device: str = "auto"
-    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    precision: Literal["auto", "fp32", "bf16", "int8"] = "auto"
 
     @field_validator("labels", "types", mode="before")
     @classmethod

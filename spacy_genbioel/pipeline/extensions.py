@@ -40,7 +40,12 @@ def set_entity_id(entity: Span, kb_id: str) -> None:
 
 def _set_kb_id(span: Span, kb_id: str | None) -> None:
     def is_same(other: Span) -> bool:
-        return (other.start, other.end, other.label, other.kb_id) == (span.start, span.end, span.label, span.kb_id)
+        return (other.start, other.end, other.label, other.kb_id) == (
+            span.start,
+            span.end,
+            span.label,
+            span.kb_id,
+        )
 
     for entity in filter(is_same, span.doc.ents):
         set_entity_id(entity, kb_id or NIL)

@@ -1,7 +1,11 @@
 """spaCy imports this module on every `spacy.load`, so it imports the components only when they are made."""
 
+from collections.abc import Sequence
+
 from spacy.language import Language
 from spacy.pipeline import Pipe
+from spacy.util import registry
+from thinc.api import Model
 
 LINKER = "genbioel_linker"
 
@@ -47,3 +51,49 @@ def make_linker(
         mode=mode, labels=labels, types=types, k=k, threshold=threshold, device=device, precision=precision
     )
     return GenBioELLinker(nlp, name, kb, model, settings, spans_key, overwrite)
+
+
+@registry.architectures("spacy-genbioel.CrfTagger.v1")
+def make_tagger_model(
+    tok2vec: Model,
+    width: int = 768,
+    kernel_sizes: Sequence[int] = (3, 5),
+    channels: int = 64,
+    lstm_width: int = 128,
+    dropout: float = 0.1,
+    rate_factor: float = 10.0,
+    frozen_layers: int = 0,
+) -> Model:
+    """No `kernel_sizes` leaves out the CNN, and `lstm_width` 0 the BiLSTM."""
+    from .tagger_model import build_tagger_model
+
+    return build_tagger_model(
+        tok2vec, width, kernel_sizes, channels, lstm_width, dropout, rate_factor, frozen_layers
+    )
+
+
+@Language.factory(
+    "genbioel_tagger",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config={
+        "model": {
+            "@architectures": "spacy-genbioel.CrfTagger.v1",
+            "tok2vec": {
+                "@architectures": "spacy-transformers.Tok2VecTransformer.v3",
+                "name": "dccuchile/bert-base-spanish-wwm-cased",
+                "tokenizer_config": {"use_fast": True},
+                "get_spans": {
+                    "@span_getters": "spacy-transformers.strided_spans.v1",
+                    "window": 96,
+                    "stride": 72,
+                },
+                "pooling": {"@layers": "reduce_mean.v1"},
+            },
+        }
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_tagger(nlp: Language, name: str, model: Model) -> Pipe:
+    from .tagger import GenBioELTagger
+
+    return GenBioELTagger(nlp.vocab, model, name)

@@ -82,7 +82,9 @@ class GenBioELLinker(Pipe):
                 stacklevel=2,
             )
 
-    def initialize(self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None) -> None:
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None
+    ) -> None:
         """Load now, rather than at the first text."""
         _ = self.linker
 

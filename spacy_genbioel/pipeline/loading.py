@@ -20,7 +20,13 @@ def load_ner(ner: str | Path | None = None) -> Language:
         raise InputError("is neither an installed spaCy pipeline nor a pipeline's folder", ner) from None
 
 
-def load(kb: str | Path = "mesh", model: str | Path | None = None, *, ner: str | Path | None = None, **settings: Any) -> Language:
+def load(
+    kb: str | Path = "mesh",
+    model: str | Path | None = None,
+    *,
+    ner: str | Path | None = None,
+    **settings: Any,
+) -> Language:
     """Our disease and chemical NER, or the pipeline `ner`, followed by a linker with the component's settings."""
     nlp = load_ner(ner)
     nlp.add_pipe(LINKER, config={"kb": os.fspath(kb), "model": model and os.fspath(model), **settings})

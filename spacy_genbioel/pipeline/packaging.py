@@ -15,12 +15,17 @@ from ..files import replacing
 
 def check_package_name(name: str) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
-        raise InputError(f"name: {name!r} must be lower-case letters, digits and underscores, as a module's name is")
+        raise InputError(
+            f"name: {name!r} must be lower-case letters, digits and underscores, as a module's name is"
+        )
 
 
 def build_wheel(nlp: Language, output: Path, name: str, version: str) -> Path:
     """Write one wheel into `output`. Once installed, it loads as `spacy.load("<language>_<name>")`."""
-    nlp.meta["requirements"] = [*nlp.meta.get("requirements", ()), f"spacy-genbioel>={installed_version('spacy-genbioel')}"]
+    nlp.meta["requirements"] = [
+        *nlp.meta.get("requirements", ()),
+        f"spacy-genbioel>={installed_version('spacy-genbioel')}",
+    ]
     output.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=output, prefix=".") as work:
         saved, built = Path(work, "pipeline"), Path(work, "package")

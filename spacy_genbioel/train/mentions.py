@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 from random import Random
 
 from ..corpora.gold import GoldMention
+from ..evaluation.recall import gold_rows
 from ..generator.format import Query
 from ..kb import Vocabulary
 from ..kb.normalize import normalize
+from ..linking.linker import Linker
+from ..linking.mention import Mention
 from .example import Example, shuffled
 from .settings import MentionSettings
 from .targets import choose_name
@@ -60,8 +63,19 @@ class MentionExamples:
 
     def __call__(self, index: int, rng: Random) -> Example:
         group = self._epoch[shuffled(index, len(self._epoch), self._seed)]
-        text, _, left, right, _ = rng.choice(group.occurrences).mention
+        text, _, left, right, *_ = rng.choice(group.occurrences).mention
         query = Query(text, left, right) if rng.random() < self._settings.in_context else Query(text)
         name = choose_name(group.kb, group.concept, text, self._settings.target, rng)
         wrong_names = rng.sample(group.wrong_names, min(self._settings.wrong_names, len(group.wrong_names)))
         return Example(query, name, tuple(wrong_names))
+
+
+def mine_wrong_names(linker: Linker, groups: list[MentionGroup], count: int) -> None:
+    """Give each group the names that the model's beams find for other concepts, likeliest first."""
+    links = linker.link(Mention(group.occurrences[0].mention.text) for group in groups)
+    for group, link in zip(groups, links, strict=True):
+        gold = {group.concept} | gold_rows(group.kb, (one for seen in group.occurrences for one in seen.ids))
+        right = {name for row in gold for name in group.kb.names.texts(group.kb.names_of(row))}
+        group.wrong_names = [
+            one.matched_synonym for one in link if normalize(one.matched_synonym) not in right
+        ][:count]

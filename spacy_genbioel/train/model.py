@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import BartConfig, BartForConditionalGeneration
 
+from ..errors import InputError
 from ..generator.checkpoint import Checkpoint, Weights
 from .batches import IGNORED
 from .settings import TrainSettings
@@ -27,7 +28,12 @@ class NameModel(BartForConditionalGeneration):
     output_tokens: Tensor | None = None  # the softmax runs over these tokens; sorted
 
     def forward(  # type: ignore[override]
-        self, input_ids: Tensor, attention_mask: Tensor, decoder_input_ids: Tensor, labels: Tensor, owners: Tensor
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        decoder_input_ids: Tensor,
+        labels: Tensor,
+        owners: Tensor,
     ) -> dict[str, Tensor]:
         count = len(input_ids)
         encoded = self.model.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
@@ -58,26 +64,43 @@ class NameModel(BartForConditionalGeneration):
         weight, bias = self.lm_head.weight, self.get_buffer("final_logits_bias")[0]
         if self.output_tokens is not None:
             tokens = torch.cat([self.output_tokens.to(targets.device), targets]).unique()
-            weight, bias, targets = weight.index_select(0, tokens), bias[tokens], torch.searchsorted(tokens, targets)
+            weight, bias, targets = (
+                weight.index_select(0, tokens),
+                bias[tokens],
+                torch.searchsorted(tokens, targets),
+            )
         # Round row counts keep oneDNN from compiling a kernel for each batch.
         logits = functional.linear(functional.pad(hidden, (0, 0, 0, -len(hidden) % 64)), weight, bias)
         return logits[: len(hidden)].float(), targets
 
 
-def to_transformers(checkpoint: Checkpoint, weights: Weights, kind: type = BartForConditionalGeneration, **config: object) -> nn.Module:
+def to_transformers(
+    checkpoint: Checkpoint, weights: Weights, kind: type = BartForConditionalGeneration, **config: object
+) -> nn.Module:
     """The `transformers` model with these weights, in fp32."""
     model = kind(BartConfig.from_dict(checkpoint.config | config)).float()
     state = {key if key in model.state_dict() else f"model.{key}": tensor for key, tensor in weights.items()}
     for stack in ("encoder", "decoder"):
         state[f"model.{stack}.embed_tokens.weight"] = weights["shared.weight"]
-    model.load_state_dict(state, strict=False)
+    missing = set(model.load_state_dict(state, strict=False).missing_keys) - {
+        "lm_head.weight",
+        "final_logits_bias",
+    }
+    if missing:
+        raise InputError(f"the model lacks {min(missing)}", checkpoint.folder)
     return model.eval()
 
 
-def prepare_model(checkpoint: Checkpoint, settings: TrainSettings, output_tokens: Tensor, bf16: bool) -> nn.Module:
+def prepare_model(
+    checkpoint: Checkpoint, settings: TrainSettings, output_tokens: Tensor, bf16: bool
+) -> nn.Module:
     """The model to train. An adapter that the checkpoint already has goes on training."""
     adapter = checkpoint.adapter() if settings.weights == "adapter" else {}
-    dropouts = {"dropout": settings.dropout, "attention_dropout": settings.attention_dropout, "activation_dropout": 0.0}
+    dropouts = {
+        "dropout": settings.dropout,
+        "attention_dropout": settings.attention_dropout,
+        "activation_dropout": 0.0,
+    }
     weights = checkpoint.base_weights() if adapter else checkpoint.weights()
     model = to_transformers(checkpoint, weights, NameModel, **dropouts)
     assert isinstance(model, NameModel)

@@ -17,13 +17,11 @@ from ..generator.checkpoint import MANIFEST, Checkpoint, merge_adapter
 from ..generator.hub import is_hub_name
 from ..generator.layers import Hardware
 from ..kb import Vocabulary
+from ..linking.ranker import Ranker
 from .batches import ExampleStream, collate
 from .example import Source
 from .model import prepare_model, trained_adapter, trained_weights
 from .settings import TrainSettings
-
-# Parts of a model folder that a new generator inherits from the one it started from.
-_INHERITED = ("ranker.json", "word_vectors.safetensors")
 
 
 def starting_point(model: str | Path | None, settings: TrainSettings) -> Checkpoint:
@@ -32,7 +30,9 @@ def starting_point(model: str | Path | None, settings: TrainSettings) -> Checkpo
     changes = {name: value for name, value in settings.model if value is not None}
     for stack in ("encoder_layers", "decoder_layers"):
         if start.spec.base and changes.get(stack, getattr(start.spec, stack)) != getattr(start.spec, stack):
-            raise InputError(f"model.{stack}: an adapter's layers cannot change; start from {start.spec.base}")
+            raise InputError(
+                f"model.{stack}: an adapter's layers cannot change; start from {start.spec.base}"
+            )
     return replace(start, spec=start.spec.model_copy(update=changes))
 
 
@@ -83,16 +83,11 @@ def train(
             result.save_adapter(folder, trained_adapter(network))
         else:  # a local base could move or change, so the result must not depend on it
             result.save_whole(folder, merge_adapter(start.base_weights(), trained_adapter(network)))
-        copy_inherited(start.folder, folder)
+        if (ranker := Ranker.open(start.folder)).calibrated:
+            ranker.save(folder)
         if finish:
             finish(folder)
     shutil.rmtree(work)
-
-
-def copy_inherited(source: Path, target: Path) -> None:
-    for name in _INHERITED:
-        if (source / name).exists():
-            shutil.copyfile(source / name, target / name)
 
 
 def _public_name(model: str | Path | None) -> str:
@@ -100,10 +95,12 @@ def _public_name(model: str | Path | None) -> str:
 
 
 def _arguments(settings: TrainSettings, work: Path) -> TrainingArguments:
-    hardware = Hardware.choose(settings.device, "auto" if settings.precision == "auto" else settings.precision)
+    hardware = Hardware.choose(settings.device, settings.precision)
     parts = int(os.environ.get("WORLD_SIZE", 1)) * settings.accumulation_steps
     if settings.batch_size % parts:
-        raise InputError(f"batch_size must be a multiple of processes times accumulation_steps, which is {parts}")
+        raise InputError(
+            f"batch_size must be a multiple of processes times accumulation_steps, which is {parts}"
+        )
     return TrainingArguments(
         output_dir=str(work),
         max_steps=settings.steps,
@@ -146,6 +143,8 @@ def _last_checkpoint(work: Path, record: dict[str, Any]) -> str | None:
     whole = list(work.glob("checkpoint-*/trainer_state.json"))
     if read_json(record_path) != record:
         if whole:
-            raise InputError("holds a run with other settings or data; delete it, or choose another output", work)
+            raise InputError(
+                "holds a run with other settings or data; delete it, or choose another output", work
+            )
         write_json(record_path, record)
     return str(max(whole, key=lambda path: int(path.parent.name.split("-")[1])).parent) if whole else None

@@ -29,7 +29,9 @@ class SynonymSettings(_Section):
 class MentionSettings(_Section):
     """How examples are made from annotated text. The paper has `in_context` 1, and no balancing."""
 
-    share: Share = 0.4  # of each batch; the rest comes from the vocabulary, so that it is not forgotten
+    share: float = Field(
+        0.4, gt=0, le=1
+    )  # of each batch; the rest comes from the vocabulary, so that it is not forgotten
     target: Literal["tfidf", "shortest", "sampled"] = "tfidf"
     in_context: Share = 0.3
     balanced: bool = True  # repeated mentions and exact names count for less
@@ -47,7 +49,7 @@ class ModelSettings(_Section):
 
 class TrainSettings(_Section):
     steps: int = Field(1500, ge=1)
-    max_epochs: float | None = Field(6, gt=0)  # ends a run on little data before `steps`
+    max_epochs: float = Field(6, ge=0)  # ends a run on little data before `steps`; 0 never does
     batch_size: int = Field(64, ge=1)  # over all processes and accumulation steps
     accumulation_steps: int = Field(1, ge=1)
     weights: Literal["adapter", "all"] = "adapter"
@@ -65,7 +67,8 @@ class TrainSettings(_Section):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     deepspeed: Path | None = None  # a DeepSpeed JSON file, relative to the config file
-    refit_ranker: bool = True
+    word_vector_epochs: float = Field(20, ge=0)
+    ranker: Literal["refit", "fresh", "keep"] = "refit"  # "fresh" does not start from the present one
     model: ModelSettings = ModelSettings()
     synonyms: SynonymSettings = SynonymSettings()
     mentions: MentionSettings = MentionSettings()
@@ -73,12 +76,14 @@ class TrainSettings(_Section):
     @model_validator(mode="after")
     def _check_optimizer(self) -> Self:
         if self.optimizer == "muon" and (self.deepspeed or self.weights == "all"):
-            raise ValueError('DeepSpeed and weights = "all" need optimizer = "adamw" and a learning_rate for it')
+            raise ValueError(
+                'DeepSpeed and weights = "all" need optimizer = "adamw" and a learning_rate for it'
+            )
         return self
 
     def steps_for(self, examples: float) -> int:
         """The length of a run in which one epoch takes `examples`."""
-        if self.max_epochs is None:
+        if not self.max_epochs:
             return self.steps
         return min(self.steps, max(20, round(self.max_epochs * examples / self.batch_size)))
 

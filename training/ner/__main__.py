@@ -16,10 +16,9 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import compile_infix_regex, compile_suffix_regex, filter_spans
 
 from spacy_genbioel.corpora.document import Annotation, Document
-from spacy_genbioel.corpora.pubtator import read_pubtator
 from spacy_genbioel.kb import Concept, load_vocabulary, read_concepts
 
-from ..datasets import DOID, FILES, clean_training_split
+from ..datasets import DOID, clean_training_split, corpus
 from .lexicon import add_lexicon, kind_of
 
 ASSET = Path("spacy_genbioel/assets/ner")
@@ -74,7 +73,9 @@ def substitutes(concepts: list[Concept], documents: list[Document]) -> dict[str,
             mentions[label].add(document.text[note.start : note.end])
     for concept in concepts:
         if re.fullmatch(r"D\d+", concept.id) and kind_of(concept) in ("disease", "chemical"):
-            short = [name.lower() for name in concept.names if re.fullmatch(r"[A-Za-z']{4,}( [A-Za-z]+){,2}", name)]
+            short = [
+                name.lower() for name in concept.names if re.fullmatch(r"[A-Za-z']{4,}( [A-Za-z]+){,2}", name)
+            ]
             if kind_of(concept) == "chemical":
                 short = [name for name in short[:1] if not name.endswith("s")]
             names[kind_of(concept).capitalize()] += short[:3]
@@ -97,11 +98,13 @@ def main(data: Path, work: Path = Path("runs/ner"), output: Path = ASSET) -> Non
     plain = [sentence for abstract in abstracts for sentence in sentences(abstract)]
     swapped = [swap_mentions(one, names, rng) for one in plain * SWAPPED_COPIES if one.annotations]
     DocBin(docs=to_docs(nlp, abstracts * 2 + plain * 2 + swapped)).to_disk(work / "train.spacy")
-    DocBin(docs=to_docs(nlp, read_pubtator(data / FILES["bc5cdr"]["dev"]))).to_disk(work / "dev.spacy")
+    DocBin(docs=to_docs(nlp, corpus(data, "bc5cdr", "dev"))).to_disk(work / "dev.spacy")
 
     fill_config(work / "config.cfg", Path(__file__).with_name("config.cfg"))
     paths = {"train": "train.spacy", "dev": "dev.spacy", "vectors": "base"}
-    train(work / "config.cfg", work, overrides={f"paths.{key}": str(work / name) for key, name in paths.items()})
+    train(
+        work / "config.cfg", work, overrides={f"paths.{key}": str(work / name) for key, name in paths.items()}
+    )
     shutil.copytree(work / "model-best", output, dirs_exist_ok=True)
     # Training leaves the corpus's words in the string table, and the model needs none of them.
     (output / "vocab" / "strings.json").write_text("[]")

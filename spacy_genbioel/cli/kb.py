@@ -1,0 +1,116 @@
+"""`genbioel kb build` and `genbioel kb info`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option, Typer, echo
+
+from . import options
+
+app = Typer(help="Compile and inspect vocabularies.", no_args_is_help=True)
+_EXAMPLES = 10
+
+
+def _column(role: str) -> object:
+    return Option(help=f"A table's column of {role}, by header or number.", rich_help_panel="Tables")
+
+
+def _umls(meaning: str) -> object:
+    return Option(help=meaning, rich_help_panel="UMLS")
+
+
+@app.command()
+def build(
+    sources: Annotated[
+        list[str], Argument(help="Vocabularies, merged by id and alternate id. The first names a concept.")
+    ],
+    output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
+    model: options.Model = None,
+    corpus: Annotated[list[Path] | None, Option(help="Annotated text whose mentions become names.")] = None,
+    enrich: Annotated[
+        list[str] | None, Option(help="A vocabulary that adds names and definitions, but no concepts.")
+    ] = None,
+    types: options.Types = None,
+    names: Annotated[
+        Literal["all", "shortest", "sampled"], Option(help="Which of a concept's names to keep.")
+    ] = "all",
+    shared_names: Annotated[
+        Literal["keep", "paper"], Option(help="paper leaves a name to one concept.")
+    ] = "keep",
+    source: Annotated[list[str] | None, _umls("Keep names from these sources, such as MSH.")] = None,
+    language: Annotated[list[str] | None, _umls("Keep names in these languages, such as ENG.")] = None,
+    semantic_type: Annotated[
+        list[str] | None, _umls("Keep concepts of these types, such as T047, or st21pv.")
+    ] = None,
+    codes_of: Annotated[str | None, _umls("Make this source's codes alternate ids, such as MSH.")] = None,
+    id_column: Annotated[str | None, _column("ids")] = None,
+    name_column: Annotated[str | None, _column("names")] = None,
+    synonym_column: Annotated[str | None, _column("synonyms")] = None,
+    type_column: Annotated[str | None, _column("types")] = None,
+    definition_column: Annotated[str | None, _column("definitions")] = None,
+    separator: Annotated[
+        str | None, Option(help="What stands between the synonyms in a cell.", rich_help_panel="Tables")
+    ] = None,
+) -> None:
+    """Compile vocabularies into a folder that loads at once."""
+    from ..corpora.gold import mentions_as_names
+    from ..corpora.reading import read_corpus
+    from ..files import check_replaceable, replacing
+    from ..generator.checkpoint import Checkpoint
+    from ..kb import ReadOptions, load_vocabulary
+    from ..kb.building import build_vocabulary
+    from ..kb.vocabulary import MANIFEST
+    from ..linking.indexes import Indexes
+
+    check_replaceable(output, MANIFEST)
+    checkpoint = Checkpoint.open(model)
+    how = ReadOptions(
+        tuple(options.listed(source)),
+        tuple(options.listed(language)),
+        tuple(options.listed(semantic_type)),
+        codes_of,
+        id_column,
+        name_column,
+        synonym_column,
+        type_column,
+        definition_column,
+        separator,
+    )
+    mentions = mentions_as_names(read_corpus(corpus or []))
+    kb = build_vocabulary(sources, how, enrich or [], mentions, names, shared_names)
+    kb = load_vocabulary(kb, options.listed(types))
+    with replacing(output) as scratch:
+        Indexes.of(kb, checkpoint).save_with_vocabulary(scratch)
+    echo(f"Wrote {len(kb):,} concepts with {len(kb.synonyms):,} names to {output}")
+    if kb.holds_mentions:
+        echo(
+            f"{kb.facts['annotated_mentions']:,} of the names are annotated mentions: guard the folder as you do their text."
+        )
+    if unknown := sum(concept.id not in kb for concept in mentions):
+        echo(f"{unknown:,} of the corpus's ids are not in the vocabulary; their mentions were left out.")
+
+
+@app.command()
+def info(
+    kb: Annotated[str, Argument(help="A vocabulary file, a compiled folder or a built-in name.")],
+    as_json: options.Json = False,
+) -> None:
+    """Show a vocabulary's counts, types and shared names."""
+    from ..kb import load_vocabulary
+
+    vocabulary = load_vocabulary(kb)
+    facts = {key: value for key, value in vocabulary.facts.items() if key != "fingerprint"}
+    shared = vocabulary.most_shared_names(_EXAMPLES)
+    if as_json:
+        echo(json.dumps(facts | {"most_shared": shared}, indent=1))
+        return
+    echo(f"{'sources':<20}{', '.join(facts['sources'])}")
+    for key, value in facts.items():
+        if isinstance(value, int):
+            echo(f"{key.replace('_', ' '):<20}{value:,}")
+    echo(
+        f"{'types':<20}{', '.join(f'{name} ({count:,})' for name, count in facts['types'].items()) or 'none'}"
+    )
+    for name, ids in shared.items():
+        echo(f"{'shared':<20}{name}: {', '.join(ids[:_EXAMPLES])}{', …' * (len(ids) > _EXAMPLES)}")

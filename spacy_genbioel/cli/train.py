@@ -1,0 +1,70 @@
+"""`genbioel pretrain` and `genbioel finetune`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option, echo
+
+from . import options
+
+if TYPE_CHECKING:
+    from ..train.settings import TrainSettings
+
+Output = Annotated[Path, Option("--output", "-o", help="The model folder to write.")]
+Config = Annotated[Path | None, Option(help="A TOML file of training settings.")]
+MaxSteps = Annotated[int | None, Option(help="Train for this many steps.")]
+Seed = Annotated[int | None, Option(help="The same seed gives the same model.")]
+# The deepspeed launcher passes this to each process, which reads the same from its environment.
+LocalRank = Annotated[int | None, Option("--local_rank", hidden=True)]
+
+
+def _settings(config: Path | None, max_steps: int | None, seed: int | None) -> "TrainSettings":
+    from ..train.settings import read_settings
+
+    overrides: dict[str, Any] = {} if max_steps is None else {"steps": max_steps, "max_epochs": 0}
+    return read_settings(config, **overrides | ({} if seed is None else {"seed": seed}))
+
+
+def pretrain(
+    kb: options.Kb,
+    output: Output,
+    model: options.Model = None,
+    config: Config = None,
+    max_steps: MaxSteps = None,
+    seed: Seed = None,
+    local_rank: LocalRank = None,
+) -> None:
+    """Teach the model a vocabulary, from its synonyms and definitions alone. Run it again to resume."""
+    settings = _settings(config, max_steps, seed)
+    from ..kb import load_vocabulary
+    from ..train import stages
+
+    stages.pretrain(load_vocabulary(kb), output, model, settings)
+    echo(f"Done. Use it with --model {output}")
+
+
+def finetune(
+    kb: options.Kb,
+    train: Annotated[list[Path], Option(help="Annotated text: a file or a folder. Can be repeated.")],
+    output: Output,
+    dev: Annotated[list[Path] | None, Option(help="Other annotated text, to fit the ranker on.")] = None,
+    model: options.Model = None,
+    config: Config = None,
+    max_steps: MaxSteps = None,
+    seed: Seed = None,
+    input_format: options.InputFormat = None,
+    spans_key: options.SpansKey = None,
+    local_rank: LocalRank = None,
+) -> None:
+    """Train the model on annotated mentions, and refit its ranker. Run it again to resume."""
+    from ..corpora.reading import read_corpus
+    from ..kb import load_vocabulary
+
+    settings = _settings(config, max_steps, seed)
+    corpus, held_out = (read_corpus(paths, input_format, spans_key) for paths in (train, dev or []))
+    from ..train import stages
+
+    stages.finetune(
+        load_vocabulary(kb), corpus, held_out, output, model, settings, [path.name for path in train]
+    )
+    echo(f"Done. Use it with --model {output}")

@@ -1,0 +1,57 @@
+"""What a model needs built over a vocabulary: the trie of its tokens, and the index of its word vectors."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ..generator.checkpoint import DEFAULT_MODEL, Checkpoint
+from ..kb import Vocabulary
+from ..kb.loading import load_derived
+from ..kb.meanings import MeaningIndex
+from ..kb.trie import Trie
+from ..kb.word_vectors import FILE_NAME, WordVectors
+
+
+def word_vectors_of(checkpoint: Checkpoint) -> WordVectors:
+    """A checkpoint that has none takes the shipped ones."""
+    return WordVectors.open(checkpoint.folder if (checkpoint.folder / FILE_NAME).exists() else DEFAULT_MODEL)
+
+
+@dataclass(frozen=True)
+class Indexes:
+    kb: Vocabulary
+    checkpoint: Checkpoint
+    word_vectors: WordVectors
+
+    @classmethod
+    def of(cls, kb: Vocabulary, checkpoint: Checkpoint) -> Self:
+        return cls(kb, checkpoint, word_vectors_of(checkpoint))
+
+    @property
+    def _trie_name(self) -> str:
+        return f"trie-{self.checkpoint.codec.trie_key}"
+
+    @property
+    def _meanings_name(self) -> str:
+        return f"meanings-{self.word_vectors.key}"
+
+    def trie(self) -> Trie:
+        return load_derived(
+            self.kb,
+            self._trie_name,
+            Trie.open,
+            lambda: Trie.build(self.checkpoint.codec.encode_names(self.kb)),
+        )
+
+    def meanings(self) -> MeaningIndex:
+        return load_derived(
+            self.kb,
+            self._meanings_name,
+            MeaningIndex.open,
+            lambda: MeaningIndex.build(self.kb.names, self.word_vectors),
+        )
+
+    def save_with_vocabulary(self, folder: Path) -> None:
+        self.kb.save(folder)
+        self.trie().save(folder / self._trie_name)
+        self.meanings().save(folder / self._meanings_name)

@@ -1,0 +1,149 @@
+"""Linking a Spark DataFrame's text column. Needs the `spark` extra."""
+
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from pyspark import SparkFiles
+from pyspark.sql import DataFrame
+from pyspark.sql.types import DoubleType, IntegerType, StringType, StructField, StructType
+
+from .errors import InputError
+from .kb.cache import file_digest
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+_DOCUMENTS_PER_BATCH = 256
+_LINK_FIELDS = (
+    ("start", IntegerType()),
+    ("end", IntegerType()),
+    ("text", StringType()),
+    ("label", StringType()),
+    ("kb_id", StringType()),
+    ("score", DoubleType()),
+    ("error", StringType()),
+)
+
+Row = tuple[Any, ...]
+
+
+def link_dataframe(
+    documents: DataFrame, pipeline: str | Path, text_column: str = "text", id_column: str = "id"
+) -> DataFrame:
+    """One row for each linked concept of each entity: `id_column`, start, end, text, label, kb_id, score, error.
+
+    `pipeline` is a folder on the driver that `nlp.to_disk` wrote. An entity that is not linked has a null
+    `kb_id`. A document that cannot be processed gives one row with only its id and `error`.
+    """
+    folder = Path(pipeline).resolve()
+    if not (folder / "config.cfg").is_file():
+        raise InputError("is not a folder that nlp.to_disk wrote", pipeline)
+    for column in (id_column, text_column):
+        if column not in documents.columns:
+            raise InputError(f"the DataFrame has no column {column}; it has {', '.join(documents.columns)}")
+    if not isinstance(documents.schema[text_column].dataType, StringType):
+        raise InputError(f"the column {text_column} must hold strings")
+    context = documents.sparkSession.sparkContext
+    archive = _ship(context, folder)
+    threads = int(context.getConf().get("spark.task.cpus") or 1)
+    id_field = StructField(id_column, documents.schema[id_column].dataType)
+    schema = StructType([id_field, *(StructField(*field) for field in _LINK_FIELDS)])
+    rows = documents.select(documents[id_column], documents[text_column]).rdd
+    return documents.sparkSession.createDataFrame(
+        rows.mapPartitions(partial(_link_partition, archive, threads)), schema
+    )
+
+
+_shipped: dict[tuple[str, str], TemporaryDirectory[str]] = {}
+
+
+def _ship(context: Any, folder: Path) -> str:
+    """Send the pipeline to the executors, once for each content. Spark unpacks it there."""
+    digests = [
+        (str(file.relative_to(folder)), file_digest(file))
+        for file in sorted(folder.rglob("*"))
+        if file.is_file()
+    ]
+    name = f"genbioel-{uuid.uuid5(uuid.NAMESPACE_OID, repr(digests)).hex}"
+    if (context.applicationId, name) not in _shipped:
+        # Executors that start later fetch the archive too, so it stays until the driver exits.
+        scratch = _shipped[context.applicationId, name] = TemporaryDirectory()
+        context.addArchive(shutil.make_archive(str(Path(scratch.name, name)), "tar", folder))
+    return f"{name}.tar"
+
+
+@cache
+def _load(archive: str, threads: int) -> "Language":
+    import spacy
+    import torch
+
+    from .pipeline.linker import GenBioELLinker
+
+    torch.set_num_threads(threads)
+    nlp = spacy.load(SparkFiles.get(archive))
+    for _, component in nlp.pipeline:
+        if isinstance(component, GenBioELLinker):
+            component.initialize()  # a broken pipeline fails the job, rather than every row
+    return nlp
+
+
+def _entity_rows(key: Any, doc: "Doc") -> Iterator[Row]:
+    from .pipeline.extensions import link_of
+
+    seen = set()
+    for span in (*doc.ents, *(span for group in doc.spans.values() for span in group if span.kb_id)):
+        link = link_of(span)
+        scores = {candidate.id: candidate.score for candidate in link}
+        for concept_id in link.ids or (None,):
+            row = (
+                key,
+                span.start_char,
+                span.end_char,
+                span.text,
+                span.label_,
+                concept_id,
+                scores.get(concept_id or ""),
+                None,
+            )
+            if row[1:] not in seen:
+                seen.add(row[1:])
+                yield row
+
+
+def _link_batch(nlp: "Language", batch: list[Row]) -> list[Row]:
+    try:
+        with nlp.memory_zone():
+            docs = nlp.pipe(text for _, text in batch)
+            return [row for (key, _), doc in zip(batch, docs, strict=True) for row in _entity_rows(key, doc)]
+    except Exception as error:
+        if len(batch) > 1:
+            return _link_batch(nlp, batch[: len(batch) // 2]) + _link_batch(nlp, batch[len(batch) // 2 :])
+        # An exception's message could quote the text, so only its kind is kept.
+        return [_error_row(batch[0][0], type(error).__name__)]
+
+
+def _error_row(key: Any, cause: str) -> Row:
+    return (key, *[None] * (len(_LINK_FIELDS) - 1), cause)
+
+
+def _link_partition(archive: str, threads: int, rows: Iterable[Row]) -> Iterator[Row]:
+    rows = iter(rows)
+    while batch := list(islice(rows, _DOCUMENTS_PER_BATCH)):
+        nlp, usable = _load(archive, threads), []
+        for key, text in batch:
+            if text is None:
+                yield _error_row(key, "the text is null")
+            elif len(text) > nlp.max_length:
+                yield _error_row(
+                    key, f"the text is over the pipeline's limit of {nlp.max_length:,} characters"
+                )
+            else:
+                usable.append((key, text))
+        yield from _link_batch(nlp, usable)

@@ -1,0 +1,1 @@
+"""The layers of the entity tagger: CNN, BiLSTM and CRF."""

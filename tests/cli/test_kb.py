@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+from spacy_genbioel import InputError, Linker, load_vocabulary
+
+from ..helpers import PUBTATOR, genbioel, write
+
+
+def test_annotated_mentions_become_names_and_are_never_cached(tiny_model, kb_file, tmp_path, monkeypatch):
+    monkeypatch.setenv("GENBIOEL_CACHE", str(tmp_path / "cache"))
+    genbioel(
+        "kb",
+        "build",
+        kb_file,
+        "--corpus",
+        write(tmp_path / "a.txt", PUBTATOR),
+        "--model",
+        tiny_model,
+        "-o",
+        tmp_path / "kb",
+    )
+    for model in (tiny_model, None):
+        assert Linker.load(tmp_path / "kb", model).link(["Weak kidneys"])[0].id == "KF"
+    assert not (tmp_path / "cache").exists()
+    facts = json.loads(genbioel("kb", "info", tmp_path / "kb", "--json").stdout)
+    assert (facts["concepts"], facts["annotated_mentions"], facts["most_shared"]) == (
+        10,
+        4,
+        {"cold": ["CC", "CT"]},
+    )
+
+
+def test_the_papers_rules_for_names(tiny_model, tmp_path):
+    source = write(tmp_path / "a.txt", "1||cold|common cold|coryza\n2||low temperature|cold")
+    for option, value, expected in (
+        ("--shared-names", "paper", ("common cold", "coryza")),
+        ("--names", "shortest", ("cold",)),
+    ):
+        genbioel("kb", "build", source, option, value, "--model", tiny_model, "-o", tmp_path / "kb")
+        assert load_vocabulary(tmp_path / "kb")["1"].names == expected
+
+
+def test_a_users_folder_is_not_replaced(kb_file, tmp_path):
+    write(tmp_path / "thesis.txt", "mine")
+    with pytest.raises(InputError, match="holds something else"):
+        genbioel("kb", "build", kb_file, "-o", tmp_path)

@@ -1,0 +1,60 @@
+"""The shipped model, MeSH and NER."""
+
+import pytest
+
+import spacy_genbioel
+from spacy_genbioel import Linker, Mention
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    nlp = spacy_genbioel.load()
+    nlp("")
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def linker(nlp):
+    return nlp.get_pipe("genbioel_linker").linker
+
+
+def test_raw_text(nlp):
+    doc = nlp("He had a heart attack after taking ibuprofen.")
+    assert [(ent.text, ent.label_, ent._.kb_id) for ent in doc.ents] == [
+        ("heart attack", "DISEASE", "D009203"),
+        ("ibuprofen", "CHEMICAL", "D007052"),
+    ]
+
+
+def test_wordings_that_are_not_names(linker):
+    expected = {"hypertensive": "D006973", "cancer of the ovaries": "D010051", "renal stone": "D007669"}
+    assert [link.id for link in linker.link(expected)] == list(expected.values())
+
+
+def test_a_label_overrules_an_exact_name(linker):
+    assert linker.link([Mention("cold", "DISEASE", "He has a ", ".")])[0].id == "D003139"
+
+
+def test_composite(linker):
+    assert linker.link([Mention("breast and ovarian cancer", "DISEASE")])[0].ids == ("D001943", "D010051")
+
+
+def test_what_is_not_in_the_vocabulary_is_not_linked(linker):
+    links = linker.link([Mention("Zorblatinib", "CHEMICAL"), "Zorblatinib", "Tuesday", "--"])
+    assert linker.calibrated and [link.id for link in links] == [None] * 4
+    assert links[0].candidates
+
+
+def test_context_decides_a_shared_name(kb_file):
+    mentions = [
+        Mention("cold", "", "She caught a common ", " last week."),
+        Mention("cold", "", "exposure to ", ""),
+    ]
+    assert [link.id for link in Linker.load(kb_file).link(mentions)] == ["CC", "CT"]
+
+
+def test_linking_opens_no_connection_and_leaves_no_text(nlp, cache, no_network, capfd, caplog):
+    before = sorted(cache.rglob("*"))
+    assert spacy_genbioel.load()("Mrs Quillfeather has kidney trouble and asthma.").ents
+    assert sorted(cache.rglob("*")) == before
+    assert "Quillfeather" not in "".join(capfd.readouterr()) + caplog.text
