@@ -75,8 +75,8 @@ def _ship(context: Any, folder: Path) -> str:
     if (context.applicationId, name) not in _shipped:
         # Executors that start later fetch the archive too, so it stays until the driver exits.
         scratch = _shipped[context.applicationId, name] = TemporaryDirectory()
-        context.addArchive(shutil.make_archive(str(Path(scratch.name, name)), "tar", folder))
-    return f"{name}.tar"
+        context.addArchive(shutil.make_archive(str(Path(scratch.name, name)), "zip", folder))
+    return f"{name}.zip"
 
 
 @cache

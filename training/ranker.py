@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -27,7 +28,7 @@ def unlabelled(documents: GoldDocuments) -> GoldDocuments:
 def with_shared_names(
     mesh: Vocabulary, documents: GoldDocuments, rng: Random
 ) -> tuple[Vocabulary, GoldDocuments]:
-    """Cut some mentions down to their last word, and make it a name of their concept and of two rivals.
+    """Cut some mentions down to their last word, and make it a name of their concept and of up to two rivals.
 
     MeSH has too few shared names for the ranker to learn from them alone.
     """
@@ -39,7 +40,7 @@ def with_shared_names(
         }:
             by_word[word].append(concept_id)
     owners = {
-        word: rng.sample(ids, min(3, len(ids))) for word, ids in sorted(by_word.items()) if len(ids) > 1
+        word: rng.sample(ids, min(3, len(ids))) for word, ids in sorted(by_word.items())
     }
     shortened = []
     for own in documents:
@@ -51,6 +52,13 @@ def with_shared_names(
                 shortened[-1].append(gold._replace(mention=gold.mention._replace(text=word, left=left)))
     extras = [Concept(concept_id, (word,)) for word, ids in owners.items() for concept_id in ids]
     return load_vocabulary(enrich([mesh[concept_id] for concept_id in sorted(mentioned)], extras)), shortened
+
+
+def with_misleading_names(shared: Vocabulary, documents: GoldDocuments) -> Vocabulary:
+    """Move each of those last words to a new concept of another type, as "cold" belongs to Cold Temperature."""
+    words = {gold.mention.text for own in documents for gold in own}
+    concepts = [replace(one, names=tuple(name for name in one.names if name.lower() not in words) or ("?",)) for one in shared]
+    return load_vocabulary(concepts + [Concept(word, (f"{word} process", word), types=("G",)) for word in sorted(words)])
 
 
 def material(data: Path) -> Iterator[tuple[str, Material]]:
@@ -68,7 +76,9 @@ def material(data: Path) -> Iterator[tuple[str, Material]]:
     doid = load_vocabulary(read_concepts(data / DOID, ReadOptions(codes_of="MESH")))
     diseases = [[gold for gold in own if any(one in doid for one in gold.ids)] for own in abstracts]
     yield "abstracts, other names", (doid, unlabelled(diseases), 0.6)
-    yield "shared names", (*with_shared_names(mesh, abstracts, rng), 1)
+    shared, shortened = with_shared_names(mesh, abstracts, rng)
+    yield "shared names", (shared, shortened, 1)
+    yield "misleading names", (with_misleading_names(shared, shortened), shortened, 1)
 
     phrases = read_corpus([askapatient_file(data, 0, "train")])
     rng.shuffle(phrases)
@@ -85,9 +95,15 @@ def material(data: Path) -> Iterator[tuple[str, Material]]:
     yield "mentions as names", (with_mentions, [gold_mentions(one) for one in rest[:3000]], 0.3)
 
 
+def lesson(model: str | Path | None, kb: Vocabulary, documents: GoldDocuments, weight: float) -> Lesson:
+    linker = Linker.load(kb, model)
+    # Too few exact names are everyday words to learn from, so any word of up to eight letters stands in.
+    linker.method.sorter.is_everyday_word = lambda word: word.isalpha() and len(word) <= 8
+    return Lesson(linker, documents, weight)
+
+
 def main(data: Path, model: Path) -> None:
-    lessons = [Lesson(Linker.load(kb, model), documents, weight) for _, (kb, documents, weight) in material(data)]
-    fit_ranker(lessons).save(model)
+    fit_ranker([lesson(model, *one) for _, one in material(data)]).save(model)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def main(
     model: Path,
     width: int = 128,
     steps: int = 3000,
-    teacher_weight: float = 4.0,
+    teacher_weight: float = 5.0,
     work: Path = Path("runs"),
 ) -> None:
     torch.manual_seed(0)

@@ -95,9 +95,9 @@ class Linear:
     def _quantized(self, rows: Tensor) -> Tensor:
         # Each row has its own scale, so that its result does not depend on its neighbours.
         scales = rows.abs().amax(1, keepdim=True).clamp_(min=1e-6).div_(126)
-        whole = rows.div(scales).round_().to(torch.int8)
+        whole = rows.div(scales).round_().add_(128).to(torch.uint8)
         product = torch.ops.onednn.qlinear_pointwise(
-            whole, 1.0, 0, self._weight, self._scales, self._zeros, None, 1.0, 0, rows.dtype, "none", [], ""
+            whole, 1.0, 128, self._weight, self._scales, self._zeros, None, 1.0, 0, rows.dtype, "none", [], ""
         )
         return torch.addcmul(self._bias, product, scales, out=product)
 

@@ -21,6 +21,7 @@ from .checkpoint import Weights
 from .layers import Hardware, Linear, Norm
 
 _POSITION_OFFSET = 2  # BART's position table starts at row 2
+_FEW_QUERIES = 12  # up to here, a CPU attends faster in fp32 than in bf16
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
     "gelu_new": lambda rows: functional.gelu(rows, approximate="tanh"),
@@ -61,8 +62,10 @@ class _Attention:
 
     def __call__(self, rows: Tensor, grid: _Grid, queries: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
         """`memory` is [mentions, 2 * heads, length, size]: the keys, then the values."""
-        attended = functional.scaled_dot_product_attention(queries, *memory.chunk(2, 1), mask)
-        return self._norm(self._output(grid.pack(attended)).add_(rows))
+        if rows.is_cpu and grid.shape[1] <= _FEW_QUERIES:
+            queries, memory = queries.float(), memory.float()
+        attended = functional.scaled_dot_product_attention(queries, *memory.chunk(2, 1), mask.to(queries.dtype))
+        return self._norm(self._output(grid.pack(attended).to(rows.dtype)).add_(rows))
 
 
 class _Layer:
@@ -142,7 +145,7 @@ class Network:
         return self.tensor(values.astype(np.int64))
 
     def _mask(self, visible: np.ndarray) -> Tensor:
-        return self.hardware.place(torch.from_numpy(np.where(visible, np.float32(0), np.float32(-1e9))))
+        return self.tensor(np.where(visible, np.float32(0), np.float32(-1e9)))
 
     def _embed(self, stack: _Stack, tokens: np.ndarray, positions: np.ndarray) -> Tensor:
         words = self._embeddings.index_select(0, self._indices(tokens))

@@ -102,3 +102,10 @@ class WordVectors:
         """Unit vectors for normalised texts."""
         rows, words = as_words(names)
         return functional.normalize(pooled(rows, self.words(words), "sum"))
+
+    def unknown_share(self, names: Iterable[str]) -> np.ndarray:
+        """For each normalised text, the share of its words whose vectors are only guessed from their n-grams."""
+        rows, words = as_words(names)
+        is_unknown = np.ones(len(words))
+        is_unknown[self._index.find(text_hashes(words), 1)[0]] = 0
+        return np.add.reduceat(is_unknown[rows.values], rows.offsets[:-1]) / rows.lengths

@@ -56,6 +56,7 @@ class Sorter:
         self._kb = kb
         self._codec = codec
         self._label_types = label_types
+        self.is_everyday_word = codec.is_everyday_word
 
     def _verdicts(self, spans: list[tuple[str, str]]) -> list[_Verdict]:
         kb, names = self._kb, [normalize(text) for text, _ in spans]
@@ -72,11 +73,11 @@ class Sorter:
             spans, names, matches, synonyms, disagreements, strict=True
         ):
             is_shared = synonym is None and len(found) > 1
-            is_doubtful = synonym is not None and label not in known and self._codec.is_everyday_word(name)
+            is_doubtful = synonym is not None and label not in known and self.is_everyday_word(name)
             # Among concepts whose names differ only in signs or case, the text has already chosen.
             is_risky = is_short_form(text) and len(found) == 1
             settled = None if disagrees or is_doubtful or is_risky else synonym
-            needs_context = is_shared or is_doubtful or not self._codec.format.context_optional
+            needs_context = is_shared or is_doubtful or (disagrees and bool(found)) or not self._codec.format.context_optional
             verdicts.append(_Verdict(name, settled, bool(found), is_shared, needs_context))
         return verdicts
 

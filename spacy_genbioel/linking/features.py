@@ -1,5 +1,6 @@
 """What the ranker knows about each (case, concept) pair."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ Columns = dict[str, np.ndarray]
 
 _WORST_LOG_PROB = -30.0
 _NEAR_WORDS = 3
+_AFTER_HEAD = re.compile(r", | of | in | \(")
 _MOST_SYNONYMS = 12
 _WORD_FEATURES = (
     "exact",
@@ -52,11 +54,19 @@ class _Words(NamedTuple):
 
 
 def _words(name: str) -> _Words:
-    words = frozenset(roots(name))
-    return _Words(words, frozenset([word for word in words if len(word) == 1 or word.isdecimal()]))
+    words = roots(name) or [name]
+    return _Words(frozenset(words), frozenset([word for word in words if len(word) == 1 or word.isdecimal()]))
 
 
 _words_of_name = lru_cache(maxsize=1 << 15)(_words)
+
+
+def _head(text: str) -> list[str]:
+    """The root of the main noun: "sore" in "Cold Sore", "Sore, Cold" and "sore of the lip"."""
+    return roots(normalize(_AFTER_HEAD.split(text, 1)[0]))[-1:]
+
+
+_head_of_synonym = lru_cache(maxsize=1 << 15)(_head)
 
 
 def _neighbours(case: Case) -> frozenset[str]:
@@ -78,8 +88,8 @@ def _word_table(cases: list[Case], owners: np.ndarray, names: list[str]) -> np.n
                 name == case.name,
                 mention == words,
                 name == case.short_form,
-                shared / (len(mention) or 1),
-                shared / (len(words) or 1),
+                shared / len(mention),
+                shared / len(words),
                 bool(neighbours) and shared < len(words) and words - mention <= neighbours,
                 not mention_codes <= codes,
                 not codes <= mention_codes,
@@ -119,9 +129,14 @@ class Features:
 
         columns = dict(zip(features, np.maximum.reduceat(table[rows], starts).T, strict=True))
         columns |= {name: by_name[name][rows[starts]] for name in ("lacks_code", "adds_code")}
+        heads, texts = [_head(case.query.mention) for case in cases], kb.synonyms.texts(synonyms[starts])
+        columns["same_head"] = np.array([_head_of_synonym(text) == heads[owner] for owner, text in zip(owners.tolist(), texts, strict=True)])
+        columns["name_is_shared"] = (np.bincount(owners, columns["exact"]) > 1)[owners]
         columns["canonical"] = is_canonical[starts]
         columns["annotated_uses"] = np.log1p(np.add.reduceat(kb.synonym_uses[synonyms] * is_exact, starts))
         columns |= self._concept_columns(cases, vectors, owners, concepts, columns["exact"] > 0)
+        has_head = columns["same_head"] & ~columns["label_disagrees"]
+        columns["share_of_head"] = has_head / np.maximum(1, np.bincount(owners, has_head))[owners]
         if scored:
             log_probs = np.maximum(scored.log_probs, _WORST_LOG_PROB)[rows]
             # A shared name scores the same for all its concepts, so their other names must tell them apart.
@@ -157,6 +172,7 @@ class Features:
             "context_meaning": context_meaning,
             "synonym_count": np.log(counts),
             "label_disagrees": self._labels.disagree(list(labels), label_of, concepts),
+            "mention_unknown": self._word_vectors.unknown_share(case.name for case in cases)[owners],
             "mention_length": np.log([min(len(case.name), 60) + 1 for case in cases])[owners],
             "mention_is_short_form": np.array([is_short_form(case.query.mention) for case in cases])[owners],
         }

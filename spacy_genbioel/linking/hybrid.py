@@ -49,8 +49,10 @@ class HybridLinking:
         kb, effort, (vectors, (owners, synonyms, columns), scores) = self._kb, self.effort, screened
         best = np.zeros(len(triage.cases))
         np.maximum.at(best, owners, scores)
+        rivals = np.bincount(owners, scores * effort.clear_lead > best[owners], len(best))
+        is_sure = (best >= effort.sure) | ((best >= effort.search_below) & (rivals == 1))
         # The screen cannot weigh a shared name's context as the generator can.
-        is_unsure = (best < effort.sure) | (np.bincount(owners, columns["exact"], len(best)) > 1)
+        is_unsure = ~is_sure | (np.bincount(owners, columns["name_is_shared"], len(best)) > 0)
         unsure, numbers = is_unsure.nonzero()[0], is_unsure.cumsum() - 1
         if not len(unsure):
             return None
@@ -71,11 +73,11 @@ class HybridLinking:
     def _settled_concepts(self, outcomes: list[int]) -> set[int]:
         return set(self._kb.synonym_concepts[[outcome for outcome in outcomes if outcome >= 0]].tolist())
 
-    def _rank_slots(self, triage: Triage) -> list[Ranking]:
+    def _rank_slots(self, triage: Triage, screen_only: bool) -> list[Ranking]:
         screened = self.screen(triage.cases)
         slots, synonyms, columns = screened.pairs._replace(columns={"score": screened.scores}).for_slots(triage)
         scores = columns["score"]
-        if examined := self.examine(triage, screened):
+        if not screen_only and (examined := self.examine(triage, screened)):
             judged = self.ranker.judge.probabilities(examined.owners, examined.columns)
             # The concepts that the generator did not score stay as near misses, behind those that it did.
             ceilings = np.ones(len(triage.slots))
@@ -86,29 +88,30 @@ class HybridLinking:
         best = rows[best_per_group(slots[rows], scores[rows], self._k)]
         return rankings(self._kb, len(triage.slots), slots[best], synonyms[best], scores[best])
 
-    def _rank_whole(self, documents: list[list[Mention]]) -> list[list[Ranking]]:
+    def _rank_whole(self, documents: list[list[Mention]], screen_only: bool = False) -> list[list[Ranking]]:
         triage = self.sorter.sort(documents)
-        by_outcome = {~slot: ranking for slot, ranking in enumerate(self._rank_slots(triage) if triage.cases else ())}
+        by_outcome = {~slot: ranking for slot, ranking in enumerate(self._rank_slots(triage, screen_only) if triage.cases else ())}
         if settled := list({outcome for outcomes in triage.outcomes for outcome in outcomes if outcome >= 0}):
             exact = describe(self._kb, np.array(settled), np.full(len(settled), self.ranker.exact_score))
             by_outcome |= {synonym: Ranking((candidate,)) for synonym, candidate in zip(settled, exact, strict=True)}
         return [[by_outcome[outcome] for outcome in outcomes] for outcomes in triage.outcomes]
 
     def rank(self, documents: list[list[Mention]]) -> list[list[Ranking]]:
+        ranked = self._rank_whole(documents)
         ways = self._ways_to_split({mention.text for document in documents for mention in document})
         if not ways:
-            return self._rank_whole(documents)
+            return ranked
         composites = {mention[:2] for document in documents for mention in document if mention.text in ways}
         parts = sorted({(part, label) for text, label in composites for way in ways[text] for part in way})
-        # A document of their own keeps trial parts from counting as what the real document links.
-        ranked = self._rank_whole(documents + [[Mention(*part)] for part in parts])
-        by_part = {part: ranking for part, [ranking] in zip(parts, ranked[len(documents) :], strict=True)}
-        for document, own in zip(documents, ranked, strict=False):
+        # Most trial parts are wrong readings, which are not worth the generator's time.
+        ranked_parts = self._rank_whole([[Mention(*part)] for part in parts], screen_only=bool(self.ranker.screen))
+        by_part = {part: ranking for part, [ranking] in zip(parts, ranked_parts, strict=True)}
+        for document, own in zip(documents, ranked, strict=True):
             for place, (text, label, *_) in enumerate(document):
                 if text in ways:
                     readings = [[by_part[part, label] for part in way] for way in ways[text]]
                     own[place] = best_reading(own[place], readings, self._k)
-        return ranked[: len(documents)]
+        return ranked
 
     def _ways_to_split(self, texts: set[str]) -> dict[str, list[tuple[str, ...]]]:
         """A name of the vocabulary, such as "head and neck cancer", stays whole."""

@@ -11,6 +11,7 @@ from ..generator.checkpoint import Checkpoint
 from ..generator.generator import Generator
 from ..generator.layers import Hardware
 from ..kb import DEFAULT_KB, KbSource, Vocabulary, load_vocabulary
+from ..kb.normalize import normalize
 from .context import mentions_in
 from .generative import GenerativeLinking
 from .hybrid import HybridLinking
@@ -93,11 +94,10 @@ class Linker:
 
     def _is_linkable(self, mention: Mention) -> bool:
         text, label = mention.text, mention.label
-        return (
-            len(text) <= MAX_MENTION_CHARS
-            and bool(text.strip())
-            and (not label or self.settings.covers(label))
-        )
+        if len(text) > MAX_MENTION_CHARS or (label and not self.settings.covers(label)):
+            return False
+        # Bare punctuation is near to nothing; it can only be a name itself, as "%" is.
+        return any(map(str.isalnum, text)) or len(self.kb.exact_names([normalize(text)])[0]) > 0
 
     def _link_round(self, documents: list[Sequence[Mention]]) -> Iterator[list[Link]]:
         flags = [list(map(self._is_linkable, document)) for document in documents]

@@ -18,16 +18,17 @@ _MOST_OWNERS = 32  # of one name
 
 
 class Effort(NamedTuple):
-    """How much work a case gets. The shares are of the screen's probability for the case's best concept."""
+    """How much work a case gets. The thresholds are on the screen's probability for the case's best concept."""
 
     lexical_concepts: int = 5
     meaning_concepts: int = 5
-    sure: float = 0.8  # from here on, the generator does not run
-    search_below: float = 0.6  # below this, it also searches the trie
-    scored_concepts: int = 4
-    least_share: float = 0.05  # a concept with less is not scored
-    beams: int = 3
-    margin: float = 3.0
+    sure: float = 0.75  # from here on, the generator does not run
+    search_below: float = 0.6  # below this, it searches the trie as well as scoring
+    clear_lead: float = 4  # between the two, it does not run if the best is this many times the next
+    scored_concepts: int = 2
+    least_share: float = 0.2  # of the best concept's probability, for another to be scored
+    beams: int = 2
+    margin: float = 1.5
 
 
 class Scored(NamedTuple):

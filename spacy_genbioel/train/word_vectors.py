@@ -17,6 +17,7 @@ from .mentions import MentionGroup
 _BATCH = 512
 _TEMPERATURE = 0.07
 _MOST_CONCEPTS = 40_000
+_MENTION_REPEATS = 3
 
 
 def synonym_sets(kb: Vocabulary) -> list[list[str]]:
@@ -29,12 +30,15 @@ def synonym_sets(kb: Vocabulary) -> list[list[str]]:
 
 
 def mention_sets(groups: Iterable[MentionGroup]) -> list[list[str]]:
-    """Each annotated concept's canonical name with its mentions."""
+    """Each annotated concept's canonical name with all its mentions, and with each one that is not a name."""
     sets: dict[str, dict[str, None]] = {}
+    pairs = []
     for group in groups:
         name = group.kb.names[group.kb.names_of(group.concept)[0]]
-        sets.setdefault(name, {name: None})[normalize(group.occurrences[0].mention.text)] = None
-    return [list(own) for own in sets.values()]
+        mention = normalize(group.occurrences[0].mention.text)
+        sets.setdefault(name, {name: None})[mention] = None
+        pairs += [] if group.is_exact else [[mention, name]] * _MENTION_REPEATS
+    return [list(own) for own in sets.values()] + pairs
 
 
 class Tuning:

@@ -6,6 +6,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from string import Formatter
 
 import spacy
 import typer
@@ -16,13 +17,23 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import compile_infix_regex, compile_suffix_regex, filter_spans
 
 from spacy_genbioel.corpora.document import Annotation, Document
+from spacy_genbioel.generator.checkpoint import Checkpoint
 from spacy_genbioel.kb import Concept, load_vocabulary, read_concepts
 
 from ..datasets import DOID, clean_training_split, corpus
 from .lexicon import add_lexicon, kind_of
 
 ASSET = Path("spacy_genbioel/assets/ner")
-SWAPPED_COPIES = 4
+SWAPPED_COPIES = 3
+# Abstracts have few short sentences about one patient, and few lay names.
+CLAUSES = (
+    "{who} had {a}{Disease}", "{who} has {a}{Disease}", "{who} was admitted with {a}{Disease}", "{who} denies {Disease}",
+    "{who} suffered {a}{Disease} after {other}", "{who} takes {Chemical} for {Disease}", "History of {Disease} and {Disease}",
+    "{who} developed {Disease} while on {Chemical}", "{who} was given {Chemical}", "{who} complains of {Disease}",
+    "{who} had {a}{other}", "{who} has {a}{other}", "{who} was admitted for {a}{other}", "{who} asked about {other}",
+)  # fmt: skip
+PEOPLE = ("He", "She", "The patient", "Her father", "His mother", "A 54-year-old man", "The child")
+CLAUSE_COUNT = 14_000
 
 
 def blank_pipeline() -> Language:
@@ -85,6 +96,26 @@ def substitutes(concepts: list[Concept], documents: list[Document]) -> dict[str,
     }
 
 
+def clinical_sentences(concepts: list[Concept], names: dict[str, list[str]], rng: random.Random) -> Iterator[Document]:
+    """Short sentences around names, half of them names in everyday words."""
+    everyday = {word for word in Checkpoint.open("facebook/bart-base").tokenizer.get_vocab() if word.startswith("Ġ")}
+    plain = defaultdict(list)
+    for concept in concepts:
+        if re.fullmatch(r"D\d+", concept.id):
+            kind = "Disease" if kind_of(concept) == "disease" else "other" if set(concept.types) <= set("AEHIJLMN") else ""
+            plain[kind] += [name for name in map(str.lower, concept.names) if all(f"Ġ{word}" in everyday for word in name.split())]
+    for _ in range(CLAUSE_COUNT):
+        sentence = Document("", "")
+        for literal, slot, _, _ in Formatter().parse(rng.choice(CLAUSES) + rng.choice((".", ".", " last year.", ", and went home."))):
+            sentence.text += literal
+            choices = {"who": PEOPLE, "a": ("", "a "), "other": plain["other"], None: ("",)}.get(slot)
+            filler = rng.choice(choices or (plain[slot] if slot == "Disease" and rng.random() < 0.7 else names[slot]))
+            if slot in names:
+                sentence.annotations.append(Annotation(len(sentence.text), len(sentence.text) + len(filler), slot))
+            sentence.text += filler
+        yield sentence
+
+
 def main(data: Path, work: Path = Path("runs/ner"), output: Path = ASSET) -> None:
     work.mkdir(parents=True, exist_ok=True)
     nlp, rng = blank_pipeline(), random.Random(0)
@@ -97,6 +128,7 @@ def main(data: Path, work: Path = Path("runs/ner"), output: Path = ASSET) -> Non
     names = substitutes(concepts, abstracts + clean_training_split(data, "ncbi"))
     plain = [sentence for abstract in abstracts for sentence in sentences(abstract)]
     swapped = [swap_mentions(one, names, rng) for one in plain * SWAPPED_COPIES if one.annotations]
+    swapped += clinical_sentences(concepts, names, rng)
     DocBin(docs=to_docs(nlp, abstracts * 2 + plain * 2 + swapped)).to_disk(work / "train.spacy")
     DocBin(docs=to_docs(nlp, corpus(data, "bc5cdr", "dev"))).to_disk(work / "dev.spacy")
 
@@ -105,7 +137,7 @@ def main(data: Path, work: Path = Path("runs/ner"), output: Path = ASSET) -> Non
     train(
         work / "config.cfg", work, overrides={f"paths.{key}": str(work / name) for key, name in paths.items()}
     )
-    shutil.copytree(work / "model-best", output, dirs_exist_ok=True)
+    shutil.copytree(work / "model-last", output, dirs_exist_ok=True)
     # Training leaves the corpus's words in the string table, and the model needs none of them.
     (output / "vocab" / "strings.json").write_text("[]")
 
