@@ -40,31 +40,47 @@ FEATURE_GROUPS = {
 
 def main(data: Path, model: str | None = None) -> None:
     corpora = {name: (vocabulary_source(data, name), corpus(data, name, "dev")) for name in FILES}
-    corpora["askapatient"] = (load_vocabulary(askapatient_vocabulary(data)), read_corpus([askapatient_file(data, 0, "dev")]))
+    corpora["askapatient"] = (
+        load_vocabulary(askapatient_vocabulary(data)),
+        read_corpus([askapatient_file(data, 0, "dev")]),
+    )
     tasks = [(Linker.load(kb, model), list(map(gold_mentions, documents))) for kb, documents in corpora.values()]
     shipped = tasks[0][0].ranker
     print(" " * 30 + "".join(f"{name:>13}" for name in corpora))
 
-    def show(title: str, effort: dict | None = None, ranker: Ranker = shipped, change: Callable = lambda mention: mention) -> None:
+    def show(
+        title: str, effort: dict | None = None, ranker: Ranker = shipped, change: Callable = lambda mention: mention
+    ) -> None:
         print(f"{title:<30}", end="")
         for linker, documents in tasks:
             linker.method.effort, linker.method.ranker = Effort(**effort or {}), ranker
             links = linker.link_documents([change(gold.mention) for gold in own] for own in documents)
             pairs = [pair for own, found in zip(documents, links, strict=True) for pair in zip(own, found, strict=True)]
-            print(f"{100 * sum(gold_rank(linker.kb, link, gold.ids) == 1 for gold, link in pairs) / len(pairs):13.1f}", end="")
+            print(
+                f"{100 * sum(gold_rank(linker.kb, link, gold.ids) == 1 for gold, link in pairs) / len(pairs):13.1f}",
+                end="",
+            )
         print(flush=True)
 
     for title, effort in EFFORTS.items():
         show(title, effort)
-    show("no abbreviations", change=lambda one: one._replace(text=one.short_form or one.text, short_form="", likely_long_form=""))
+    show(
+        "no abbreviations",
+        change=lambda one: one._replace(text=one.short_form or one.text, short_form="", likely_long_form=""),
+    )
     with patch.object(hybrid, "splittings", return_value=[]):
         show("no composites")
 
     lessons = [lesson(model, *one) for _, one in material(data)]
-    evidence = {"screen": [one.for_screen() for one in lessons], "judge": [one.for_judge(shipped.screen) for one in lessons]}
+    evidence = {
+        "screen": [one.for_screen() for one in lessons],
+        "judge": [one.for_judge(shipped.screen) for one in lessons],
+    }
     for group, words in FEATURE_GROUPS.items():
         scorers = {
-            stage: fit_scorer(own, [name for name in getattr(shipped, stage).features if not any(word in name for word in words)])
+            stage: fit_scorer(
+                own, [name for name in getattr(shipped, stage).features if not any(word in name for word in words)]
+            )
             for stage, own in evidence.items()
         }
         show(f"no {group} features", ranker=replace(shipped, **scorers))

@@ -24,10 +24,7 @@ Split = Literal["dev", "test"]
 
 
 def relabelled(documents: list[Document], label: str) -> list[Document]:
-    return [
-        replace(one, annotations=[replace(note, label=label) for note in one.annotations])
-        for one in documents
-    ]
+    return [replace(one, annotations=[replace(note, label=label) for note in one.annotations]) for one in documents]
 
 
 @app.command()

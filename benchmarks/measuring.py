@@ -41,15 +41,11 @@ def seconds(work: Callable[[], object]) -> float:
 
 def peak_megabytes() -> int:
     """The most resident memory that this process has had, mapped files included. Linux only."""
-    line = next(
-        line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM")
-    )
+    line = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
     return int(line.split()[1]) // 1024
 
 
 def in_fresh_process(module: str, *arguments: object) -> dict[str, Any]:
     """Run a module's worker, which gets the time it was launched at, and prints JSON as its last line."""
     command = [sys.executable, "-m", module, "worker", str(time.time()), *map(str, arguments)]
-    return json.loads(
-        subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[-1]
-    )
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[-1])

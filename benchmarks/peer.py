@@ -64,9 +64,7 @@ def load_scispacy(name: str) -> Language:
     DEFAULT_KNOWLEDGE_BASES[name] = lambda: KnowledgeBase(CACHE / name / "kb.jsonl")
     nlp = spacy.blank("en")
     nlp.add_pipe("abbreviation_detector")
-    nlp.add_pipe(
-        "scispacy_linker", config={"linker_name": name, "threshold": 0.0, "filter_for_definitions": False}
-    )
+    nlp.add_pipe("scispacy_linker", config={"linker_name": name, "threshold": 0.0, "filter_for_definitions": False})
     return nlp
 
 

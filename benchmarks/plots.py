@@ -36,14 +36,10 @@ def precision_against_coverage(curves: dict, path: Path) -> None:
         corpus, comma, condition = name.partition(",")
         title, color = CORPORA[corpus]
         _, coverage, precision = zip(*points, strict=True)
-        axes.plot(
-            coverage, precision, "--" if condition else "-", color=color, label=title + comma + condition
-        )
+        axes.plot(coverage, precision, "--" if condition else "-", color=color, label=title + comma + condition)
         for threshold, *point in points[::4]:
             axes.plot(*point, ".", color=color)
-            axes.annotate(
-                f"{threshold:.1f}", point, xytext=(2, 3), textcoords="offset points", fontsize=8, color=color
-            )
+            axes.annotate(f"{threshold:.1f}", point, xytext=(2, 3), textcoords="offset points", fontsize=8, color=color)
     axes.set(
         xlabel="Coverage: share of mentions linked",
         ylabel="Precision: share of links right",
@@ -56,9 +52,7 @@ def precision_against_coverage(curves: dict, path: Path) -> None:
 def main(runs: Path = Path("runs"), images: Path = Path("docs/images")) -> None:
     images.mkdir(exist_ok=True)
     accuracy_against_speed(json.loads((runs / "speed.json").read_text()), images / "accuracy-speed.png")
-    precision_against_coverage(
-        json.loads((runs / "abstention.json").read_text()), images / "precision-coverage.png"
-    )
+    precision_against_coverage(json.loads((runs / "abstention.json").read_text()), images / "precision-coverage.png")
 
 
 if __name__ == "__main__":

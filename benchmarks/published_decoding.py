@@ -22,16 +22,12 @@ from .measuring import seconds
 
 
 def main(data: Path, model: str | None = None, sample: int = 40, documents: int = 500) -> None:
-    abstracts = [
-        [gold.mention for gold in gold_mentions(one)] for one in corpus(data, "bc5cdr", "test")[:documents]
-    ]
+    abstracts = [[gold.mention for gold in gold_mentions(one)] for one in corpus(data, "bc5cdr", "test")[:documents]]
     linker = Linker.load("mesh", model, mode="generative")
     checkpoint, trie = linker.generator.checkpoint, linker.generator.trie
     reference = to_transformers(checkpoint, checkpoint.weights())
     whole = checkpoint.spec.input_format.model_copy(update={"context_words": MAX_CONTEXT_WORDS})
-    codec = Codec(
-        whole, checkpoint.tokenizer, checkpoint.codec.special, checkpoint.config["max_position_embeddings"]
-    )
+    codec = Codec(whole, checkpoint.tokenizer, checkpoint.codec.special, checkpoint.config["max_position_embeddings"])
     reference.generation_config = GenerationConfig(
         num_beams=5,
         max_new_tokens=MAX_NAME_TOKENS + 1,

@@ -37,8 +37,7 @@ def write_large_vocabulary(path: Path, concepts: int, names: int) -> None:
             start, count = rng.choice(pool)[:-1], int(per_concept + rng.random())
             aliases = [" ".join(start + rng.choice(pool)[1:]) for _ in range(count)]
             stream.write(
-                json.dumps({"concept_id": f"X{number}", "aliases": aliases, "types": [rng.choice("ABCDEG")]})
-                + "\n"
+                json.dumps({"concept_id": f"X{number}", "aliases": aliases, "types": [rng.choice("ABCDEG")]}) + "\n"
             )
 
 
@@ -58,9 +57,7 @@ def worker(launched: float, data: Path, kb: str, task: str) -> None:
         figures["mentions/s"] = len(gold) / seconds(lambda: list(nlp.pipe(docs)))
         found, vocabulary = [ent._.kb_candidates for doc in docs for ent in doc.ents], load_vocabulary(kb)
         figures["recall@1"] = (
-            100
-            * sum(is_gold(vocabulary, one[0].id, ids) for one, ids in zip(found, gold, strict=True))
-            / len(gold)
+            100 * sum(is_gold(vocabulary, one[0].id, ids) for one, ids in zip(found, gold, strict=True)) / len(gold)
         )
     elif task.isdecimal():
         # Each batch is the same 500 abstracts. Nothing is remembered between batches, so each costs the same.
@@ -70,10 +67,7 @@ def worker(launched: float, data: Path, kb: str, task: str) -> None:
         stream = nlp.pipe(docs, n_process=2, batch_size=50)
         deque(islice(stream, len(docs) - 1), maxlen=0)
         maps = [
-            area
-            for child in psutil.Process().children()
-            for area in child.memory_maps()
-            if area.path.endswith(".npy")
+            area for child in psutil.Process().children() for area in child.memory_maps() if area.path.endswith(".npy")
         ]
         figures["workers' vocabulary pages, MB"] = sum(area.rss for area in maps) / 2**20
         figures["of which copied, MB"] = sum(area.anonymous for area in maps) / 2**20
@@ -86,9 +80,7 @@ def show(title: str, figures: dict[str, float]) -> None:
 
 
 @app.command()
-def run(
-    data: Path, work: Path = Path("runs/scale"), concepts: int = 3_000_000, names: int = 7_000_000
-) -> None:
+def run(data: Path, work: Path = Path("runs/scale"), concepts: int = 3_000_000, names: int = 7_000_000) -> None:
     work.mkdir(parents=True, exist_ok=True)
     source, large = work / "large.jsonl", work / "large"
     if not source.exists():

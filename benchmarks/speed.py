@@ -32,18 +32,14 @@ SENTENCES = 40
 
 def three_mention_sentences(documents: list[Document], kb: str) -> list[Document]:
     """Sentences with three distinct mentions, none of them a name of the vocabulary."""
-    texts = list(
-        dict.fromkeys(gold.mention.text.lower() for one in documents for gold in gold_mentions(one, 0))
-    )
+    texts = list(dict.fromkeys(gold.mention.text.lower() for one in documents for gold in gold_mentions(one, 0)))
     exact = set(load_vocabulary(kb).exact_names(list(map(normalize, texts)))[0].tolist())
     inexact = [text for place, text in enumerate(texts) if place not in exact]
     sentences = []
     for start in range(0, min(3 * SENTENCES, len(inexact) - 2), 3):
         sentence = Document("sentence", "The patient had")
         for mention, after in zip(inexact[start : start + 3], (",", " and", "."), strict=True):
-            sentence.annotations.append(
-                shifted(Annotation(0, len(mention), "ENTITY", ("?",)), len(sentence.text) + 1)
-            )
+            sentence.annotations.append(shifted(Annotation(0, len(mention), "ENTITY", ("?",)), len(sentence.text) + 1))
             sentence.text += f" {mention}{after}"
         sentences.append(sentence)
     return sentences
@@ -64,26 +60,17 @@ def worker(launched: float, system: str, name: str, data: Path, kb: str) -> None
     figures["nlp.pipe, mentions/s"] = len(gold) / seconds(lambda: list(nlp.pipe(docs)))
     figures["peak memory, MB"] = peak_megabytes()
     vocabulary = load_vocabulary(kb)
-    answers = [
-        (ent._.kb_ents if system == "scispacy" else ent._.kb_candidates) for doc in docs for ent in doc.ents
-    ]
-    right = sum(
-        bool(found) and is_gold(vocabulary, found[0][0], ids)
-        for found, ids in zip(answers, gold, strict=True)
-    )
+    answers = [(ent._.kb_ents if system == "scispacy" else ent._.kb_candidates) for doc in docs for ent in doc.ents]
+    right = sum(bool(found) and is_gold(vocabulary, found[0][0], ids) for found, ids in zip(answers, gold, strict=True))
     figures["recall@1"] = 100 * right / len(gold)
 
     dev = corpus(data, name, "dev")
     sentences = ready_docs(nlp, three_mention_sentences(dev[: len(dev) // 2], kb))[0]
-    figures["one sentence, ms"] = 1000 * statistics.median(
-        seconds(lambda doc=doc: nlp(doc)) for doc in sentences
-    )
+    figures["one sentence, ms"] = 1000 * statistics.median(seconds(lambda doc=doc: nlp(doc)) for doc in sentences)
     docs, gold = ready_docs(nlp, dev[len(dev) // 2 :][:100])
     figures["nlp(doc), mentions/s"] = len(gold) / seconds(lambda: list(map(nlp, docs)))
     if "train" in FILES[name]:
-        texts = [
-            gold.mention.text for one in corpus(data, name, "train")[:200] for gold in gold_mentions(one, 0)
-        ]
+        texts = [gold.mention.text for one in corpus(data, name, "train")[:200] for gold in gold_mentions(one, 0)]
         component = nlp.pipeline[-1][1]
         link = (
             (lambda: component.candidate_generator(texts, 30))
@@ -103,20 +90,13 @@ def scispacy_command(data: Path) -> None:
 
 
 def all_abstracts(data: Path) -> list[Document]:
-    return [
-        document
-        for name in ("bc5cdr", "ncbi")
-        for split in FILES[name]
-        for document in corpus(data, name, split)
-    ]
+    return [document for name in ("bc5cdr", "ncbi") for split in FILES[name] for document in corpus(data, name, split)]
 
 
 def command_line_seconds(data: Path) -> dict[str, float]:
     def timed(*arguments: object) -> float:
         return seconds(
-            lambda: subprocess.run(
-                [sys.executable, "-m", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL
-            )
+            lambda: subprocess.run([sys.executable, "-m", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
         )
 
     with TemporaryDirectory() as scratch:
@@ -128,9 +108,7 @@ def command_line_seconds(data: Path) -> dict[str, float]:
             "genbioel link, one sentence, with NER": timed(*link, sentence),
             "genbioel link, all abstracts, their spans": timed(*link, abstracts),
             "genbioel link, all abstracts, with NER": timed(*link, abstracts, "--ignore-spans"),
-            "scispaCy script, all abstracts, their spans": timed(
-                "benchmarks.speed", "scispacy-command", data
-            ),
+            "scispaCy script, all abstracts, their spans": timed("benchmarks.speed", "scispacy-command", data),
         }
 
 
@@ -159,9 +137,7 @@ def compare(
         for figure, peer in results[name]["scispacy"].items():
             print(
                 f"{figure:<28}"
-                + "".join(
-                    f"{own[figure]:>13.1f} ({own[figure] / peer:5.2f}x)" for own in results[name].values()
-                ),
+                + "".join(f"{own[figure]:>13.1f} ({own[figure] / peer:5.2f}x)" for own in results[name].values()),
                 flush=True,
             )
     output.write_text(json.dumps(results, indent=1))

@@ -53,9 +53,7 @@ def score(data: Path, pipelines: list[Path], split: Literal["dev", "test"] = "te
         find_entities(nlp, found)
         print(f"{pipeline}: F1 {f1(gold, found)}", end="")
         for language, is_english in (("Spanish", False), ("English", True)):
-            places = [
-                place for place, one in enumerate(gold) if bool(_ENGLISH.search(one.text)) == is_english
-            ]
+            places = [place for place, one in enumerate(gold) if bool(_ENGLISH.search(one.text)) == is_english]
             print(
                 f", {language} {f1([gold[place] for place in places], [found[place] for place in places])}",
                 end="",
@@ -80,14 +78,11 @@ def speed(nlp: spacy.language.Language, texts: list[str]) -> str:
 def reword(label: str, rng: Random) -> str:
     """Put a label in the plural, or turn "X de Y" into "Y con X"."""
     words = label.lower().split()
-    if (
-        parts := re.fullmatch(r"(.+?) (?:de la|de los|de las|del|de) (.+)", " ".join(words))
-    ) and rng.random() < 0.5:
+    if (parts := re.fullmatch(r"(.+?) (?:de la|de los|de las|del|de) (.+)", " ".join(words))) and rng.random() < 0.5:
         return f"{parts[2]} con {parts[1]}"
     head = next((place for place, word in enumerate(words) if len(word) < 4), len(words))
     plurals = [
-        word if word[-1] in "sx" else word + "s" if word[-1] in "aeiou" else word + "es"
-        for word in words[:head]
+        word if word[-1] in "sx" else word + "s" if word[-1] in "aeiou" else word + "es" for word in words[:head]
     ]
     return " ".join(plurals + words[head:])
 
@@ -96,19 +91,13 @@ def reword(label: str, rng: Random) -> str:
 def linking(data: Path, sample: int = 1000) -> None:
     """Rule-made inflections and reorderings of HPO's Spanish labels, beside character 3-gram TF-IDF."""
     rng, kb = Random(0), build_vocabulary([data / HPO], extras=[data / SPANISH_LABELS])
-    terms = [
-        (reword(one.names[0], rng), one.id) for one in read_concepts(data / SPANISH_LABELS) if one.id in kb
-    ]
+    terms = [(reword(one.names[0], rng), one.id) for one in read_concepts(data / SPANISH_LABELS) if one.id in kb]
     exact = set(kb.exact_names([normalize(term) for term, _ in terms])[0].tolist())
     terms = rng.sample([term for place, term in enumerate(terms) if place not in exact], sample)
     texts, gold = [text for text, _ in terms], [kb[concept_id].id for _, concept_id in terms]
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), strip_accents="unicode")
     names = vectorizer.fit_transform(kb.synonyms)
-    answers = {
-        "TF-IDF": kb.ids.texts(
-            kb.synonym_concepts[(vectorizer.transform(texts) @ names.T).toarray().argmax(1)]
-        )
-    }
+    answers = {"TF-IDF": kb.ids.texts(kb.synonym_concepts[(vectorizer.transform(texts) @ names.T).toarray().argmax(1)])}
     answers["hybrid"] = [link[0].id for link in Linker.load(kb).link(texts)]
     for system, found in answers.items():
         print(f"{system}: recall@1 {100 * sum(map(str.__eq__, found, gold)) / sample:.1f}")

@@ -106,9 +106,7 @@ def xml_elements(path: Path, tags: set[str]) -> Iterator[ElementTree.Element]:
                     yield element
                     element.clear()
         except ElementTree.ParseError as error:
-            raise InputError(
-                f"invalid XML: {str(error).partition(': line')[0]}", path, error.position[0]
-            ) from None
+            raise InputError(f"invalid XML: {str(error).partition(': line')[0]}", path, error.position[0]) from None
 
 
 def read_text(path: Path, most_chars: int = sys.maxsize) -> str:
@@ -117,9 +115,7 @@ def read_text(path: Path, most_chars: int = sys.maxsize) -> str:
     for number, line in enumerate(raw_lines(path), 1):
         text.write(line)
         if text.tell() > most_chars:
-            raise InputError(
-                f"the text is over the limit of {most_chars:,} characters; split it", path, number
-            )
+            raise InputError(f"the text is over the limit of {most_chars:,} characters; split it", path, number)
     return text.getvalue()
 
 

@@ -67,9 +67,7 @@ _shipped: dict[tuple[str, str], TemporaryDirectory[str]] = {}
 def _ship(context: Any, folder: Path) -> str:
     """Send the pipeline to the executors, once for each content. Spark unpacks it there."""
     digests = [
-        (str(file.relative_to(folder)), file_digest(file))
-        for file in sorted(folder.rglob("*"))
-        if file.is_file()
+        (str(file.relative_to(folder)), file_digest(file)) for file in sorted(folder.rglob("*")) if file.is_file()
     ]
     name = f"genbioel-{uuid.uuid5(uuid.NAMESPACE_OID, repr(digests)).hex}"
     if (context.applicationId, name) not in _shipped:
@@ -141,9 +139,7 @@ def _link_partition(archive: str, threads: int, rows: Iterable[Row]) -> Iterator
             if text is None:
                 yield _error_row(key, "the text is null")
             elif len(text) > nlp.max_length:
-                yield _error_row(
-                    key, f"the text is over the pipeline's limit of {nlp.max_length:,} characters"
-                )
+                yield _error_row(key, f"the text is over the pipeline's limit of {nlp.max_length:,} characters")
             else:
                 usable.append((key, text))
         yield from _link_batch(nlp, usable)

@@ -34,9 +34,7 @@ def header_key(header: str) -> str:
 def _text_rows(path: Path, delimiter: str, quoted: bool) -> Rows:
     csv.field_size_limit(MAX_LINE_CHARS)
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(
-        raw_lines(path), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(raw_lines(path), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     line = 1
     try:
         for row in reader:
@@ -105,9 +103,7 @@ def _delimiter(path: Path, is_header: Callable[[list[str]], bool]) -> str:
     return ","
 
 
-def read_tables(
-    path: Path, is_header: Callable[[list[str]], bool], wanted: str, quoted: bool = True
-) -> list[Table]:
+def read_tables(path: Path, is_header: Callable[[list[str]], bool], wanted: str, quoted: bool = True) -> list[Table]:
     """The file's table, or each sheet's. `wanted` describes the header, for the error."""
     if plain_name(path).suffix == ".xlsx":
         tables = [table for rows in _sheets(path) if (table := _under_header(path, rows, is_header))]
@@ -123,9 +119,7 @@ def read_tables(
 def read_columns(path: Path, *headers: str, quoted: bool = True) -> Rows:
     """The named columns of a file with a fixed format."""
     keys = list(map(header_key, headers))
-    for table in read_tables(
-        path, lambda row: set(keys) <= set(map(header_key, row)), ", ".join(headers), quoted
-    ):
+    for table in read_tables(path, lambda row: set(keys) <= set(map(header_key, row)), ", ".join(headers), quoted):
         places = [list(map(header_key, table.header)).index(key) for key in keys]
         for line, row in table.rows:
             yield line, [row[place].strip() for place in places]

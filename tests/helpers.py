@@ -46,16 +46,12 @@ def genbioel(*arguments, input=None):
 def run_python(*arguments, python=sys.executable, **environment):
     path = os.pathsep.join([str(Path(python).parent), os.environ["PATH"]])
     environment = os.environ | {"PATH": path} | {name: str(value) for name, value in environment.items()}
-    return subprocess.run(
-        [python, *map(str, arguments)], env=environment, capture_output=True, text=True, timeout=600
-    )
+    return subprocess.run([python, *map(str, arguments)], env=environment, capture_output=True, text=True, timeout=600)
 
 
 def ruled_pipeline(patterns, **config):
     """An entity ruler for {text: label}, then a linker."""
     nlp = spacy.blank("en")
-    nlp.add_pipe("entity_ruler").add_patterns(
-        [{"label": label, "pattern": text} for text, label in patterns.items()]
-    )
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": label, "pattern": text} for text, label in patterns.items()])
     nlp.add_pipe("genbioel_linker", config=config)
     return nlp

@@ -9,7 +9,11 @@ import pytest
 
 from .helpers import ROOT, genbioel
 
-PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if re.search("```(pycon|console)", page.read_text())]
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    if re.search("```(pycon|console)", page.read_text())
+]
 
 
 def without_scores(text):
@@ -25,7 +29,11 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for kind, block in re.findall(r"```(pycon|console)\n(.*?)```", page.read_text(), re.DOTALL):
         if kind == "pycon":
-            assert not doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(block, {}, page.name, None, 0)).failed
+            assert (
+                not doctest.DocTestRunner()
+                .run(doctest.DocTestParser().get_doctest(block, {}, page.name, None, 0))
+                .failed
+            )
         for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
             command = command.replace("make demo", "genbioel link examples/abstract.txt")
             result = genbioel(*shlex.split(command)[1:])

@@ -43,9 +43,7 @@ def test_spark_gives_the_links_of_nlp_pipe(tmp_path, tiny_model, kb_file, monkey
         .config("spark.driver.bindAddress", "127.0.0.1")
         .getOrCreate() as spark
     ):
-        documents = spark.createDataFrame(
-            [*enumerate(texts), (3, None), (4, "x" * 1_000_001)], "id long, text string"
-        )
+        documents = spark.createDataFrame([*enumerate(texts), (3, None), (4, "x" * 1_000_001)], "id long, text string")
         rows = link_dataframe(documents.repartition(2), tmp_path).orderBy("id", "start").collect()
         assert list(map(tuple, rows[:-2])) == expected
         assert [(row.id, row.error.split()[3]) for row in rows[-2:]] == [(3, "null"), (4, "over")]

@@ -45,8 +45,6 @@ def vocabulary_source(data: Path, name: str) -> str:
 
 def clean_training_split(data: Path, name: str) -> list[Document]:
     """A training split without repeats, and without the abstracts of any dev or test split."""
-    held_out = {
-        document.id for other in FILES for split in ("dev", "test") for document in corpus(data, other, split)
-    }
+    held_out = {document.id for other in FILES for split in ("dev", "test") for document in corpus(data, other, split)}
     documents = {document.id: document for document in corpus(data, name, "train")}
     return [document for document in documents.values() if document.id not in held_out]

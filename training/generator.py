@@ -44,9 +44,7 @@ MESH_PARTS: list[tuple[Callable[[Concept], bool], float]] = [
     (lambda concept: is_descriptor(concept) and bool({"A", "E", "F", "G"} & set(concept.types)), 0.22),
     (lambda concept: is_descriptor(concept) and "D" in concept.types, 0.12),
     (
-        lambda concept: (
-            not is_descriptor(concept) and "D" in concept.types and "protein" not in concept.names[0]
-        ),
+        lambda concept: not is_descriptor(concept) and "D" in concept.types and "protein" not in concept.names[0],
         0.05,
     ),
 ]
@@ -111,9 +109,7 @@ def train_on_mentions(data: Path, groups: list[MentionGroup], config: str, start
 
 @app.command()
 def finetune(data: Path, work: Path = Path("runs")) -> None:
-    train_on_mentions(
-        data, mention_groups(data), "default-finetune.toml", work / "pretrained", work / "finetuned"
-    )
+    train_on_mentions(data, mention_groups(data), "default-finetune.toml", work / "pretrained", work / "finetuned")
 
 
 @app.command()

@@ -25,9 +25,7 @@ def unlabelled(documents: GoldDocuments) -> GoldDocuments:
     return [[gold._replace(mention=gold.mention._replace(label="")) for gold in own] for own in documents]
 
 
-def with_shared_names(
-    mesh: Vocabulary, documents: GoldDocuments, rng: Random
-) -> tuple[Vocabulary, GoldDocuments]:
+def with_shared_names(mesh: Vocabulary, documents: GoldDocuments, rng: Random) -> tuple[Vocabulary, GoldDocuments]:
     """Cut some mentions down to their last word, and make it a name of their concept and of up to two rivals.
 
     MeSH has too few shared names for the ranker to learn from them alone.
@@ -35,13 +33,9 @@ def with_shared_names(
     mentioned = {gold.ids[0] for own in documents for gold in own if gold.ids[0] in mesh}
     by_word = defaultdict(list)
     for concept_id in sorted(mentioned):
-        for word in {
-            name.lower().split()[-1] for name in mesh[concept_id].names if " " in name and "," not in name
-        }:
+        for word in {name.lower().split()[-1] for name in mesh[concept_id].names if " " in name and "," not in name}:
             by_word[word].append(concept_id)
-    owners = {
-        word: rng.sample(ids, min(3, len(ids))) for word, ids in sorted(by_word.items())
-    }
+    owners = {word: rng.sample(ids, min(3, len(ids))) for word, ids in sorted(by_word.items())}
     shortened = []
     for own in documents:
         shortened.append([])
@@ -57,15 +51,17 @@ def with_shared_names(
 def with_misleading_names(shared: Vocabulary, documents: GoldDocuments) -> Vocabulary:
     """Move each of those last words to a new concept of another type, as "cold" belongs to Cold Temperature."""
     words = {gold.mention.text for own in documents for gold in own}
-    concepts = [replace(one, names=tuple(name for name in one.names if name.lower() not in words) or ("?",)) for one in shared]
-    return load_vocabulary(concepts + [Concept(word, (f"{word} process", word), types=("G",)) for word in sorted(words)])
+    concepts = [
+        replace(one, names=tuple(name for name in one.names if name.lower() not in words) or ("?",)) for one in shared
+    ]
+    return load_vocabulary(
+        concepts + [Concept(word, (f"{word} process", word), types=("G",)) for word in sorted(words)]
+    )
 
 
 def material(data: Path) -> Iterator[tuple[str, Material]]:
     rng, mesh = Random(0), load_vocabulary("mesh")
-    abstracts = [
-        gold_mentions(document) for name in ("bc5cdr", "ncbi") for document in corpus(data, name, "dev")
-    ]
+    abstracts = [gold_mentions(document) for name in ("bc5cdr", "ncbi") for document in corpus(data, name, "dev")]
     # NCBI-disease's OMIM concepts are often in MeSH under another id, so their right answer is unknown.
     abstracts = [[gold for gold in own if not any("OMIM" in one for one in gold.ids)] for own in abstracts]
     yield "abstracts", (mesh, abstracts, 1)
@@ -84,8 +80,7 @@ def material(data: Path) -> Iterator[tuple[str, Material]]:
     rng.shuffle(phrases)
     named, rest = phrases[:4000], phrases[4000:]
     distinct = [
-        gold_mentions(one)
-        for one in {(one.text.lower(), one.annotations[0].ids): one for one in rest}.values()
+        gold_mentions(one) for one in {(one.text.lower(), one.annotations[0].ids): one for one in rest}.values()
     ]
     concepts = askapatient_vocabulary(data)
     unseen = load_vocabulary(concepts)

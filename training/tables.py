@@ -88,9 +88,7 @@ def results(
         for mode, own in reports.items():
             show(f"{name}, {mode}, {len(own)} runs", over_runs(own))
             for population in own[0]["subpopulations"]:
-                if groups := [
-                    group for one in own if (group := one["subpopulations"][population])["mentions"]
-                ]:
+                if groups := [group for one in own if (group := one["subpopulations"][population])["mentions"]]:
                     show(f"  {population} ({sum(group['mentions'] for group in groups)})", over_runs(groups))
             (work / size / f"{name}-{mode}-{split}.json").write_text(json.dumps(over_runs(own), indent=1))
 
@@ -100,9 +98,7 @@ def ablations(
     data: Path,
     size: Size = "laptop",
     pretrained: Annotated[str, typer.Option(help="A KB-pre-trained model.")] = "runs/pretrained",
-    other_start: Annotated[
-        list[str] | None, typer.Option(help="Any other checkpoint, such as GENRE.")
-    ] = None,
+    other_start: Annotated[list[str] | None, typer.Option(help="Any other checkpoint, such as GENRE.")] = None,
     work: Path = Path("runs"),
 ) -> None:
     """The ablation tables, on NCBI-disease's dev split, with MEDIC's own names."""

@@ -33,9 +33,7 @@ def teacher_vectors(texts: list[str]) -> torch.Tensor:
     lengths, vectors = torch.tensor(list(map(len, tokens))), torch.zeros(len(texts), model.config.hidden_size)
     batches = [rows for size in lengths.unique() for rows in (lengths == size).nonzero()[:, 0].split(256)]
     for rows in progress(batches, "Teacher", "batches"):
-        vectors[rows] = (
-            model(torch.tensor([tokens[row] for row in rows.tolist()])).last_hidden_state.float().mean(1)
-        )
+        vectors[rows] = model(torch.tensor([tokens[row] for row in rows.tolist()])).last_hidden_state.float().mean(1)
     return functional.normalize(vectors)
 
 
@@ -57,9 +55,7 @@ def main(
     torch.manual_seed(0)
     # The largest part, the supplementary chemicals, is mostly codes.
     vocabularies = [vocabulary for vocabulary, _ in synonym_vocabularies(data) if len(vocabulary) < 50_000]
-    sets = [own for vocabulary in vocabularies for own in synonym_sets(vocabulary)] + mention_sets(
-        mention_groups(data)
-    )
+    sets = [own for vocabulary in vocabularies for own in synonym_sets(vocabulary)] + mention_sets(mention_groups(data))
     names = sorted({name for own in sets for name in own})
     by_frequency = sorted(AutoTokenizer.from_pretrained(TEACHER).vocab.items(), key=lambda item: item[1])
     english = [word for word, _ in by_frequency if word.isascii() and word.isalpha()][:ENGLISH_WORDS]
@@ -72,9 +68,7 @@ def main(
         torch.save(teacher_vectors(texts), cache)
     targets = principal_parts(torch.load(cache), width)
 
-    start = WordVectors.of(
-        0.02 * torch.randn(GRAM_ROWS, width), text_hashes(spellings), targets[: len(spellings)]
-    )
+    start = WordVectors.of(0.02 * torch.randn(GRAM_ROWS, width), text_hashes(spellings), targets[: len(spellings)])
     tuning = Tuning(start, texts, train_grams=True)
     tuning.run(sets, targets, steps, rate=0.006, anchor_weight=teacher_weight, seed=0)
     kept = np.array([number for number, word in enumerate(tuning.words) if word in spellings])

@@ -37,9 +37,7 @@ def evaluate(
         list[str] | None, Option(help="A model folder or hub name. Several give a mean and deviation.")
     ] = None,
     protocol: Annotated[Literal["strict", "paper"], Option(help="What counts.")] = "strict",
-    train: Annotated[
-        list[Path] | None, Option(help="The training corpus, for the unseen and top-100 figures.")
-    ] = None,
+    train: Annotated[list[Path] | None, Option(help="The training corpus, for the unseen and top-100 figures.")] = None,
     errors: Annotated[
         Path | None, Option(help="Write the (last model's) errors, with their context, to this TSV.")
     ] = None,
@@ -105,7 +103,5 @@ def score_ner(
 
     text = read_text(gold.with_suffix(".txt"))
     figures = score_entities(text, read_annotations(gold, text), read_annotations(predicted, text)).figures()
-    lines = (
-        f"{name:<10} {value if isinstance(value, int) else f'{value:.5f}'}" for name, value in figures.items()
-    )
+    lines = (f"{name:<10} {value if isinstance(value, int) else f'{value:.5f}'}" for name, value in figures.items())
     echo(json.dumps(figures, indent=1) if as_json else "\n".join(lines))

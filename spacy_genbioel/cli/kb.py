@@ -32,17 +32,11 @@ def build(
         list[str] | None, Option(help="A vocabulary that adds names and definitions, but no concepts.")
     ] = None,
     types: options.Types = None,
-    names: Annotated[
-        Literal["all", "shortest", "sampled"], Option(help="Which of a concept's names to keep.")
-    ] = "all",
-    shared_names: Annotated[
-        Literal["keep", "paper"], Option(help="paper leaves a name to one concept.")
-    ] = "keep",
+    names: Annotated[Literal["all", "shortest", "sampled"], Option(help="Which of a concept's names to keep.")] = "all",
+    shared_names: Annotated[Literal["keep", "paper"], Option(help="paper leaves a name to one concept.")] = "keep",
     source: Annotated[list[str] | None, _umls("Keep names from these sources, such as MSH.")] = None,
     language: Annotated[list[str] | None, _umls("Keep names in these languages, such as ENG.")] = None,
-    semantic_type: Annotated[
-        list[str] | None, _umls("Keep concepts of these types, such as T047, or st21pv.")
-    ] = None,
+    semantic_type: Annotated[list[str] | None, _umls("Keep concepts of these types, such as T047, or st21pv.")] = None,
     codes_of: Annotated[str | None, _umls("Make this source's codes alternate ids, such as MSH.")] = None,
     id_column: Annotated[str | None, _column("ids")] = None,
     name_column: Annotated[str | None, _column("names")] = None,
@@ -109,8 +103,6 @@ def info(
     for key, value in facts.items():
         if isinstance(value, int):
             echo(f"{key.replace('_', ' '):<20}{value:,}")
-    echo(
-        f"{'types':<20}{', '.join(f'{name} ({count:,})' for name, count in facts['types'].items()) or 'none'}"
-    )
+    echo(f"{'types':<20}{', '.join(f'{name} ({count:,})' for name, count in facts['types'].items()) or 'none'}")
     for name, ids in shared.items():
         echo(f"{'shared':<20}{name}: {', '.join(ids[:_EXAMPLES])}{', …' * (len(ids) > _EXAMPLES)}")

@@ -32,9 +32,7 @@ def _documents(files: list[Path], how: "InputOptions", failures: list[InputError
 
 
 def link(
-    files: Annotated[
-        list[Path] | None, Argument(help="Files and folders. None, or -, reads standard input.")
-    ] = None,
+    files: Annotated[list[Path] | None, Argument(help="Files and folders. None, or -, reads standard input.")] = None,
     kb: options.Kb = "mesh",
     model: options.Model = None,
     ner: options.Ner = None,
@@ -50,15 +48,9 @@ def link(
     ] = None,
     input_format: options.InputFormat = None,
     text_column: Annotated[str | None, Option(help="The CSV column or JSON key with the text.")] = None,
-    id_column: Annotated[
-        str | None, Option(help="The CSV column or JSON key with the document's id.")
-    ] = None,
-    ignore_spans: Annotated[
-        bool, Option("--ignore-spans", help="Run the NER even where a file has spans.")
-    ] = False,
-    overwrite: Annotated[
-        bool, Option("--overwrite/--keep-ids", help="Link spans that already have an id.")
-    ] = True,
+    id_column: Annotated[str | None, Option(help="The CSV column or JSON key with the document's id.")] = None,
+    ignore_spans: Annotated[bool, Option("--ignore-spans", help="Run the NER even where a file has spans.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite/--keep-ids", help="Link spans that already have an id.")] = True,
     spans_key: options.SpansKey = None,
     mode: options.Mode = "hybrid",
     labels: options.Labels = None,

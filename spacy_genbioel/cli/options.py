@@ -16,9 +16,7 @@ K = Annotated[int, Option("--k", "-k", help="Candidates to keep for each mention
 Threshold = Annotated[float | None, Option(help="The least score to link at.", show_default="the model's")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Precision = Annotated[str, Option(help="auto, fp32, bf16 or int8.")]
-Ner = Annotated[
-    str | None, Option(help="A spaCy pipeline that finds the entities.", show_default="the shipped NER")
-]
+Ner = Annotated[str | None, Option(help="A spaCy pipeline that finds the entities.", show_default="the shipped NER")]
 SpansKey = Annotated[str | None, Option(help="Take spans from this group of doc.spans.")]
 InputFormat = Annotated[str | None, Option(help="The files' format, where it cannot be told from them.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -64,7 +64,5 @@ def finetune(
     corpus, held_out = (read_corpus(paths, input_format, spans_key) for paths in (train, dev or []))
     from ..train import stages
 
-    stages.finetune(
-        load_vocabulary(kb), corpus, held_out, output, model, settings, [path.name for path in train]
-    )
+    stages.finetune(load_vocabulary(kb), corpus, held_out, output, model, settings, [path.name for path in train])
     echo(f"Done. Use it with --model {output}")

@@ -17,6 +17,4 @@ def read_askapatient(path: Path) -> Iterator[Document]:
         fields = [field.strip() for field in line.rstrip("\t").split("\t")]
         if len(fields) != 3 or not fields[2]:
             raise InputError("expected an id, a name and a phrase, separated by tabs", path, number)
-        yield Document(
-            f"{path.name}:{number}", fields[2], [Annotation(0, len(fields[2]), ids=split_ids(fields[0]))]
-        )
+        yield Document(f"{path.name}:{number}", fields[2], [Annotation(0, len(fields[2]), ids=split_ids(fields[0]))])

@@ -24,9 +24,7 @@ def _offset(passage: Element, content: str, following: int) -> int:
     if location is None:
         return stated
     start, mention = int(location.get("offset", "")), passage.findtext("annotation/text", "")
-    return next(
-        (offset for offset in (stated, following) if content.startswith(mention, start - offset)), stated
-    )
+    return next((offset for offset in (stated, following) if content.startswith(mention, start - offset)), stated)
 
 
 def _text(document: Element) -> str:
@@ -35,9 +33,7 @@ def _text(document: Element) -> str:
         if part.tag in ("passage", "sentence") and (content := part.findtext("text")):
             offset = _offset(part, content, len(text) + bool(text))
             if not len(text) <= offset <= MAX_TEXT_CHARS:
-                raise ValueError(
-                    f"the passage at offset {offset} overlaps the one before, or is past the size limit"
-                )
+                raise ValueError(f"the passage at offset {offset} overlaps the one before, or is past the size limit")
             text = text.ljust(offset) + content
     return text
 
@@ -46,9 +42,7 @@ def _annotation(element: Element, text: str) -> Annotation:
     infons, locations = _infons(element), element.findall("location")
     mention = element.findtext("text") if len(locations) == 1 else None
     starts_and_lengths = ((int(place.get("offset", "")), int(place.get("length", ""))) for place in locations)
-    pieces = sorted(
-        checked_span(text, start, start + length, mention) for start, length in starts_and_lengths
-    )
+    pieces = sorted(checked_span(text, start, start + length, mention) for start, length in starts_and_lengths)
     if not pieces:
         raise ValueError("an annotation has no location")
     ids = split_ids(next((infons[key] for key in _ID_KEYS if key in infons), ""))
@@ -65,9 +59,7 @@ def read_bioc(path: Path) -> Iterator[Document]:
             document = Document(name, _text(element))
             # A composite's parts repeat the composite, which is an annotation of its own.
             whole = (
-                note
-                for note in element.iter("annotation")
-                if _infons(note).get("compositerole") != "IndividualMention"
+                note for note in element.iter("annotation") if _infons(note).get("compositerole") != "IndividualMention"
             )
             document.annotations = [_annotation(note, document.text) for note in whole]
         except ValueError as error:

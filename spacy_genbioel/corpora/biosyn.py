@@ -18,7 +18,5 @@ def read_biosyn(path: Path) -> Iterator[Document]:
         parts, start = tuple(fields[3].split("|")), len(document.text)
         document.text += " and ".join(parts) + "\n"
         end = len(document.text) - 1
-        document.annotations.append(
-            Annotation(start, end, fields[2], split_ids(fields[4]), parts * (len(parts) > 1))
-        )
+        document.annotations.append(Annotation(start, end, fields[2], split_ids(fields[4]), parts * (len(parts) > 1)))
     yield document

@@ -55,9 +55,7 @@ def _lines(document: Document) -> Iterator[str]:
     for number, note in enumerate(document.annotations, 1):
         # brat cannot show a fragment that crosses a line.
         pieces = [
-            line.span()
-            for piece in note.pieces
-            for line in re.compile(r"[^\r\n]+").finditer(document.text, *piece)
+            line.span() for piece in note.pieces for line in re.compile(r"[^\r\n]+").finditer(document.text, *piece)
         ]
         offsets = ";".join(f"{start} {end}" for start, end in pieces)
         mention = one_line(" ".join(document.text[start:end] for start, end in pieces))

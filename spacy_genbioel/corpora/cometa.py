@@ -14,8 +14,6 @@ def read_cometa(path: Path) -> Iterator[Document]:
         if not term:
             raise InputError("the row has no Term", path, line)
         pattern = re.escape(term)
-        found = re.search(rf"\b{pattern}\b", example, re.IGNORECASE) or re.search(
-            pattern, example, re.IGNORECASE
-        )
+        found = re.search(rf"\b{pattern}\b", example, re.IGNORECASE) or re.search(pattern, example, re.IGNORECASE)
         text, (start, end) = (example, found.span()) if found else (term, (0, len(term)))
         yield Document(f"{path.name}:{line}", text, [Annotation(start, end, ids=split_ids(ids))])

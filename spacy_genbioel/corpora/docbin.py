@@ -28,9 +28,7 @@ def read_docbin(path: Path, spans_key: str | None = None) -> Iterator[Document]:
         raise InputError("is not a DocBin, or is truncated", path) from None
     for number, doc in enumerate(docs, 1):
         spans = doc.spans.get(spans_key, ()) if spans_key else doc.spans.get(SPANS_KEY) or doc.ents
-        notes = [
-            Annotation(span.start_char, span.end_char, span.label_, split_ids(span.kb_id_)) for span in spans
-        ]
+        notes = [Annotation(span.start_char, span.end_char, span.label_, split_ids(span.kb_id_)) for span in spans]
         yield Document(str(doc.user_data.get("id", f"{path.name}:{number}")), doc.text, notes)
 
 

@@ -21,9 +21,7 @@ class GoldMention(NamedTuple):
 def document_mentions(document: Document, annotations: list[Annotation], context_chars: int) -> list[Mention]:
     if not document.is_prose:
         return [Mention(document.text[note.start : note.end], note.label) for note in annotations]
-    mentions = mentions_in(
-        document.text, ((note.start, note.end, note.label) for note in annotations), context_chars
-    )
+    mentions = mentions_in(document.text, ((note.start, note.end, note.label) for note in annotations), context_chars)
     return [
         mention._replace(text=" ".join(document.text[start:end] for start, end in note.fragments))
         if note.fragments
@@ -37,18 +35,14 @@ def gold_mentions(
 ) -> list[GoldMention]:
     """The mentions that have an id. A composite is split only where the corpus gives its parts."""
     annotations, gold = list(document.linked()), []
-    for note, mention in zip(
-        annotations, document_mentions(document, annotations, context_chars), strict=True
-    ):
+    for note, mention in zip(annotations, document_mentions(document, annotations, context_chars), strict=True):
         if not (split_composites and note.parts):
             gold.append(GoldMention(mention, note.ids, note))
             continue
         long_forms = find_abbreviations(document.text)
         for place, part in enumerate(note.parts):
             ids = (note.ids[place],) if len(note.parts) == len(note.ids) else note.ids
-            gold.append(
-                GoldMention(mention._replace(text=expand(part, long_forms), short_form=""), ids, note)
-            )
+            gold.append(GoldMention(mention._replace(text=expand(part, long_forms), short_form=""), ids, note))
     return gold
 
 

@@ -37,9 +37,7 @@ mark:hover .more, mark:focus-within .more { display: block }
 <p><mark>linked</mark> <mark class="doubtful">doubtful</mark> <mark class="unlinked">not linked</mark>
 &nbsp; Point at an entity, or tab to it, for the alternatives.</p>
 """
-_ENTITY = (
-    '<mark class="{state}" tabindex="0">{text}<small>{answer}</small><span class="more">{more}</span></mark>'
-)
+_ENTITY = '<mark class="{state}" tabindex="0">{text}<small>{answer}</small><span class="more">{more}</span></mark>'
 
 
 def browser_url(concept_id: str) -> str | None:
@@ -79,7 +77,5 @@ def write_html(documents: Iterable[Document], stream: TextIO) -> None:
         if overlapping:
             stream.write("<p>Spans that overlap others:</p>")
         for note in overlapping:
-            stream.write(
-                renderer.render_ents(document.text[note.start : note.end], [_entity(note, note.start)], None)
-            )
+            stream.write(renderer.render_ents(document.text[note.start : note.end], [_entity(note, note.start)], None))
     stream.write("</body></html>\n")

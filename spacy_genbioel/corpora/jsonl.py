@@ -26,9 +26,7 @@ def read_jsonl(path: Path, text_key: str | None = None, id_key: str | None = Non
         text = record.get(text_key, 0)
         try:
             if not isinstance(text, str | None):
-                raise ValueError(
-                    f'expected an object whose "{text_key}" is a string; --text-column names another key'
-                )
+                raise ValueError(f'expected an object whose "{text_key}" is a string; --text-column names another key')
             # Half of a surrogate pair is valid JSON, but not text. Its stand-in keeps the offsets.
             text = (text or "").encode(errors="replace").decode()
             notes = [_annotation(span, text) for span in record.get("spans") or ()]
@@ -54,6 +52,4 @@ def _span(note: Annotation, text: str) -> dict[str, Any]:
 def write_jsonl(documents: Iterable[Document], stream: TextIO) -> None:
     for document in documents:
         spans = [_span(note, document.text) for note in document.annotations]
-        stream.write(
-            json.dumps({"id": document.id, "text": document.text, "spans": spans}, ensure_ascii=False) + "\n"
-        )
+        stream.write(json.dumps({"id": document.id, "text": document.text, "spans": spans}, ensure_ascii=False) + "\n")

@@ -62,9 +62,7 @@ def _format_of(path: Path, options: InputOptions) -> str:
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix in _NOT_PLAIN_TEXT:
-        raise InputError(
-            f"{suffix} files are not read; export the text, or name a format with --input-format", path
-        )
+        raise InputError(f"{suffix} files are not read; export the text, or name a format with --input-format", path)
     if is_published_file(path):
         return "askapatient"
     if suffix == ".txt" and path.with_suffix(".ann").exists():
@@ -116,15 +114,11 @@ def read_documents(path: Path, options: InputOptions) -> Iterator[Document]:
         raise InputError(f"input format: expected one of {', '.join(READERS)}, not {options.format}")
     for document in READERS[options.format or _format_of(path, options)](path, options):
         if len(document.text) > MAX_TEXT_CHARS:
-            raise InputError(
-                f"{document.id} is over the limit of {MAX_TEXT_CHARS:,} characters; split it", path
-            )
+            raise InputError(f"{document.id} is over the limit of {MAX_TEXT_CHARS:,} characters; split it", path)
         yield replace(document, annotations=[]) if options.ignore_spans else document
 
 
-def read_corpus(
-    paths: Iterable[Path], format: str | None = None, spans_key: str | None = None
-) -> list[Document]:
+def read_corpus(paths: Iterable[Path], format: str | None = None, spans_key: str | None = None) -> list[Document]:
     """Annotated documents from files and folders, each of which must have a mention with an id."""
     options, corpus = InputOptions(format, spans_key=spans_key, annotated=True), []
     for path in paths:

@@ -14,9 +14,7 @@ def shifted(note: Annotation, by: int) -> Annotation:
 
 def lines_of(document: Document) -> list[tuple[int, Document]]:
     """Each line that is not empty, with its offset and the annotations that lie within it."""
-    lines = [
-        (line.start(), Document(document.id, line[0])) for line in re.finditer(r"[^\r\n]+", document.text)
-    ]
+    lines = [(line.start(), Document(document.id, line[0])) for line in re.finditer(r"[^\r\n]+", document.text)]
     starts = [start for start, _ in lines]
     for note in document.annotations:
         start, line = lines[bisect_right(starts, note.start) - 1]
@@ -27,9 +25,7 @@ def lines_of(document: Document) -> list[tuple[int, Document]]:
 
 def is_continuous(note: Annotation, text: str) -> bool:
     """Fragments with only white space between them, as eHealth-KD writes every multi-word entity, are one span."""
-    return not any(
-        text[end:start].strip() for (_, end), (start, _) in zip(note.pieces, note.pieces[1:], strict=False)
-    )
+    return not any(text[end:start].strip() for (_, end), (start, _) in zip(note.pieces, note.pieces[1:], strict=False))
 
 
 def taggable(document: Document) -> list[Annotation]:

@@ -18,16 +18,12 @@ def _place(header: list[str], chosen: str | None, usual: tuple[str, ...]) -> int
     return next((keys.index(key) for key in ([header_key(chosen)] if chosen else usual) if key in keys), None)
 
 
-def read_column(
-    path: Path, text_column: str | None = None, id_column: str | None = None
-) -> Iterator[Document]:
+def read_column(path: Path, text_column: str | None = None, id_column: str | None = None) -> Iterator[Document]:
     def is_header(row: list[str]) -> bool:
         has_id = not id_column or _place(row, id_column, ()) is not None
         return has_id and _place(row, text_column, _TEXT_HEADERS) is not None
 
-    wanted = " and ".join(
-        filter(None, [text_column or "a column named text (--text-column names another)", id_column])
-    )
+    wanted = " and ".join(filter(None, [text_column or "a column named text (--text-column names another)", id_column]))
     for table in read_tables(path, is_header, wanted):
         text_at, id_at = (
             _place(table.header, text_column, _TEXT_HEADERS),
@@ -42,9 +38,7 @@ def _rows(document: Document) -> Iterator[tuple[str, ...]]:
     """A row for each linked concept, or one without a concept."""
     for note in document.annotations:
         span = (document.id, str(note.start), str(note.end), document.text[note.start : note.end], note.label)
-        linked = [
-            (one.id, one.canonical_name, f"{one.score:.2f}") for one in note.link or () if one.id in note.ids
-        ]
+        linked = [(one.id, one.canonical_name, f"{one.score:.2f}") for one in note.link or () if one.id in note.ids]
         for concept in linked or [(concept_id, "", "") for concept_id in note.ids] or [("", "", "")]:
             yield tuple(map(one_line, (*span, *concept)))
 

@@ -64,9 +64,7 @@ def _nearest_gold_similarity(kb: Vocabulary, outcomes: Sequence[Outcome]) -> np.
     return best
 
 
-def _populations(
-    kb: Vocabulary, training: Sequence[Document]
-) -> dict[str, Callable[[str, tuple[str, ...]], bool]]:
+def _populations(kb: Vocabulary, training: Sequence[Document]) -> dict[str, Callable[[str, tuple[str, ...]], bool]]:
     """Tests on a mention's normalised text and its gold ids."""
 
     def concepts(ids: tuple[str, ...]) -> set[object]:
@@ -105,9 +103,7 @@ def report(run: Run, kb: Vocabulary, training: Sequence[Document] = ()) -> dict[
         "dropped": run.dropped,
         "at_threshold": threshold_figures(outcomes),
         "subpopulations": {
-            name: _recalls(
-                [one for one, text in zip(outcomes, texts, strict=True) if belongs(text, one.gold.ids)]
-            )
+            name: _recalls([one for one, text in zip(outcomes, texts, strict=True) if belongs(text, one.gold.ids)])
             for name, belongs in _populations(kb, training).items()
         },
         "by_similarity": {
@@ -133,7 +129,20 @@ def write_errors(run: Run, kb: Vocabulary, stream: TextIO) -> None:
     """A tab-separated row for each mention whose first candidate is wrong."""
     writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
     writer.writerow(
-        ["document", "start", "end", "left", "mention", "right", "gold_ids", "gold_names", "gold_rank", "kb_id", "matched_synonym", "score"]
+        [
+            "document",
+            "start",
+            "end",
+            "left",
+            "mention",
+            "right",
+            "gold_ids",
+            "gold_names",
+            "gold_rank",
+            "kb_id",
+            "matched_synonym",
+            "score",
+        ]
     )
     for document, (mention, ids, note), link, rank in run.outcomes:
         if rank != 1:

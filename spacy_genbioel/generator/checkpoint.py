@@ -75,6 +75,7 @@ class Checkpoint:
                 raise InputError(f"has no {stack} layer {max(kept)}", self.base_folder)
             config[f"{stack}_layers"] = len(kept)
         config.pop("num_hidden_layers", None)  # an alias that would override encoder_layers
+        config.pop("_name_or_path", None)  # peft would ask the hub about it at every checkpoint
         return config
 
     @property
@@ -142,9 +143,7 @@ class Checkpoint:
         stored = {}
         for key, tensor in weights.items():
             name = key if key.startswith(("lm_head", "final_logits")) else f"model.{key}"
-            stored[name] = (
-                tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor
-            ).contiguous()
+            stored[name] = (tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor).contiguous()
         _write_weights(folder / "model.safetensors", stored)
         write_json(folder / "config.json", self.config | {"dtype": "float32"})
         self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)

@@ -63,9 +63,7 @@ class SpecialTokens(NamedTuple):
 class Codec:
     """An input format with a tokenizer."""
 
-    def __init__(
-        self, form: InputFormat, tokenizer: Tokenizer, special: SpecialTokens, positions: int
-    ) -> None:
+    def __init__(self, form: InputFormat, tokenizer: Tokenizer, special: SpecialTokens, positions: int) -> None:
         self.format = form
         self.special = special
         self._tokenizer = tokenizer

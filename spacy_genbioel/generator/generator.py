@@ -35,8 +35,6 @@ class Generator:
         lengths = np.array([len(encoded.source) for encoded in inputs])
         order = np.argsort(-lengths, kind="stable")
         while len(order):
-            size = max(
-                1, self._batch_size * _TOKENS_PER_MENTION // max(_TOKENS_PER_MENTION, lengths[order[0]])
-            )
+            size = max(1, self._batch_size * _TOKENS_PER_MENTION // max(_TOKENS_PER_MENTION, lengths[order[0]]))
             places, order = order[:size], order[size:]
             yield places, Batch(self._decoder, [inputs[place] for place in places])

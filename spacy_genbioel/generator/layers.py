@@ -74,7 +74,9 @@ class Linear:
         if hardware.precision == "int8":
             self._scales = weight.float().abs().amax(1).clamp(min=1e-8) / 127
             self._zeros = torch.zeros(len(weight), dtype=torch.long)
-            self._weight = torch.ops.onednn.qlinear_prepack((weight / self._scales[:, None]).round().to(torch.int8), None)
+            self._weight = torch.ops.onednn.qlinear_prepack(
+                (weight / self._scales[:, None]).round().to(torch.int8), None
+            )
             self._multiply = self._quantized
         elif _has_onednn(hardware.device) and (hardware.precision == "fp32" or has_bf16(hardware.device)):
             # With its weights laid out beforehand, oneDNN is up to twice as fast as the default product.

@@ -73,9 +73,7 @@ class _Layer:
         self.attention = _Attention(weights, f"{name}.self_attn", "qkv", hardware)
         if name.startswith("decoder"):
             self.cross_attention = _Attention(weights, f"{name}.encoder_attn", "q", hardware)
-            self.source_memory = Linear(
-                weights, [f"{name}.encoder_attn.{part}_proj" for part in "kv"], hardware
-            )
+            self.source_memory = Linear(weights, [f"{name}.encoder_attn.{part}_proj" for part in "kv"], hardware)
         self._widen = Linear(weights, [f"{name}.fc1"], hardware)
         self._narrow = Linear(weights, [f"{name}.fc2"], hardware)
         self._activation = _ACTIVATIONS[activation]
@@ -149,9 +147,7 @@ class Network:
 
     def _embed(self, stack: _Stack, tokens: np.ndarray, positions: np.ndarray) -> Tensor:
         words = self._embeddings.index_select(0, self._indices(tokens))
-        return stack.norm(
-            stack.positions.index_select(0, self._indices(positions)).add_(words, alpha=self._scale)
-        )
+        return stack.norm(stack.positions.index_select(0, self._indices(positions)).add_(words, alpha=self._scale))
 
     def encode(self, sources: Ragged) -> DecoderState:
         count, lengths, heads = len(sources), sources.lengths, self._encoder.heads
@@ -161,9 +157,7 @@ class Network:
         rows = self._embed(self._encoder, sources.values, positions)
         for layer in self._encoder.layers:
             projected = grid.pad(layer.attention.project(rows), 3 * heads)
-            rows = layer.feed_forward(
-                layer.attention(rows, grid, projected[:, :heads], projected[:, heads:], mask)
-            )
+            rows = layer.feed_forward(layer.attention(rows, grid, projected[:, :heads], projected[:, heads:], mask))
         layers = self._decoder.layers
         return DecoderState(
             [grid.pad(layer.source_memory(rows), 2 * self._decoder.heads) for layer in layers],
@@ -208,9 +202,7 @@ class Network:
         return rows, slots
 
 
-def _extend_lineage(
-    state: DecoderState, mentions: np.ndarray, slots: np.ndarray, parents: np.ndarray
-) -> np.ndarray:
+def _extend_lineage(state: DecoderState, mentions: np.ndarray, slots: np.ndarray, parents: np.ndarray) -> np.ndarray:
     """Record that each new slot sees itself and all that its parent sees."""
     lineage = state.lineage
     lineage[mentions, slots, slots] = True

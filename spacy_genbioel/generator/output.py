@@ -23,18 +23,12 @@ class OutputLayer:
             return np.full(len(hidden), self._log_normalizer, np.float32)
         weight, bias = self._network.output_weight, self._network.output_bias
         blocks = hidden.split(_ROWS_PER_SOFTMAX)
-        return (
-            torch.cat([(functional.linear(block, weight) + bias).logsumexp(-1) for block in blocks])
-            .cpu()
-            .numpy()
-        )
+        return torch.cat([(functional.linear(block, weight) + bias).logsumexp(-1) for block in blocks]).cpu().numpy()
 
     def logits(self, hidden: Tensor, rows: np.ndarray, tokens: np.ndarray) -> np.ndarray:
         """The logit of each (row, token) pair, summed in fp32."""
         network, logits = self._network, []
-        blocks = (
-            network.tensor(values.astype(np.int64)).split(_PAIRS_PER_BLOCK) for values in (rows, tokens)
-        )
+        blocks = (network.tensor(values.astype(np.int64)).split(_PAIRS_PER_BLOCK) for values in (rows, tokens))
         for some_rows, some_tokens in zip(*blocks, strict=True):
             words = network.output_weight.index_select(0, some_tokens).float()
             logits.append(words.mul_(hidden.index_select(0, some_rows)).sum(1))

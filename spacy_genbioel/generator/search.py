@@ -73,13 +73,13 @@ class Batch:
         self._root_slots = prompts.lengths - 1
         self._root_normalizers = decoder.output.normalizers(self._root_hidden)
 
-    def _log_probs(
-        self, hidden: Tensor, normalizers: np.ndarray, rows: np.ndarray, nodes: np.ndarray
-    ) -> np.ndarray:
+    def _log_probs(self, hidden: Tensor, normalizers: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         logits = self._decoder.output.logits(hidden, rows, self._decoder.trie.tokens[nodes])
         return np.minimum(logits - normalizers[rows], 0)
 
-    def search(self, beams: int, margin: float = np.inf, mentions: np.ndarray | None = None, known: Paths | None = None) -> Paths:
+    def search(
+        self, beams: int, margin: float = np.inf, mentions: np.ndarray | None = None, known: Paths | None = None
+    ) -> Paths:
         """Beam search for some or all mentions. Returns every finished path, whose place goes to the next best.
 
         A beam is dropped once it is `margin` behind the mention's best: unfinished, finished or already `known`.
@@ -102,9 +102,7 @@ class Batch:
             rows = rows[best]
             grown = Paths(live.mentions[rows], children[best], log_probs[best], live.lengths[rows] + 1)
             ranks = rank_within(grown.mentions)
-            leaders = np.maximum(
-                grown.log_probs[np.arange(len(ranks)) - ranks], best_finished[grown.mentions]
-            )
+            leaders = np.maximum(grown.log_probs[np.arange(len(ranks)) - ranks], best_finished[grown.mentions])
             is_close, is_leaf = grown.log_probs >= leaders - margin, trie.child_counts(grown.nodes) == 0
 
             finished.append(grown.take(is_leaf & is_close))
@@ -125,15 +123,11 @@ class Batch:
         owners, log_probs = mentions[paths].astype(np.int64), np.empty(len(paths), np.float32)
 
         first = sources == ROOT
-        log_probs[first] = self._log_probs(
-            self._root_hidden, self._root_normalizers, owners[first], targets[first]
-        )
+        log_probs[first] = self._log_probs(self._root_hidden, self._root_normalizers, owners[first], targets[first])
         if not first.all():
             keys, rows = np.unique(owners[~first] << 32 | sources[~first], return_inverse=True)
             hidden = self._decode_tree(keys)
-            log_probs[~first] = self._log_probs(
-                hidden, decoder.output.normalizers(hidden), rows, targets[~first]
-            )
+            log_probs[~first] = self._log_probs(hidden, decoder.output.normalizers(hidden), rows, targets[~first])
         return Paths(mentions, leaves, np.bincount(paths, log_probs), np.bincount(paths))
 
     def _decode_tree(self, keys: np.ndarray) -> Tensor:

@@ -13,9 +13,7 @@ from .select import keep_one_name, unshare_names
 from .vocabulary import Vocabulary
 
 
-def _concepts(
-    sources: Sequence[str | Path], options: ReadOptions, extras: Sequence[str | Path]
-) -> list[Concept]:
+def _concepts(sources: Sequence[str | Path], options: ReadOptions, extras: Sequence[str | Path]) -> list[Concept]:
     # With extras, codes are only the means to match them, and do not become the main sources' ids.
     main_options = replace(options, codes_of=None) if extras else options
     concepts = merge(read_concepts(source, main_options) for source in sources)

@@ -37,8 +37,6 @@ def cached_folder(kind: str, key: object, write: Callable[[Path], None]) -> Path
                 with replacing(folder) as scratch:
                     write(scratch)
     except OSError as error:
-        cause = (
-            f"cannot write the cache ({error.strerror}); set GENBIOEL_CACHE to a folder that you can write"
-        )
+        cause = f"cannot write the cache ({error.strerror}); set GENBIOEL_CACHE to a folder that you can write"
         raise InputError(cause, root) from None
     return folder

@@ -100,9 +100,7 @@ class LexicalIndex:
                 fresh.clear()
                 kept.sort()
                 surplus = np.zeros(len(kept), bool)
-                surplus[_POSTINGS_PER_GRAM:] = (
-                    kept[_POSTINGS_PER_GRAM:] ^ kept[:-_POSTINGS_PER_GRAM]
-                ) < 1 << 40
+                surplus[_POSTINGS_PER_GRAM:] = (kept[_POSTINGS_PER_GRAM:] ^ kept[:-_POSTINGS_PER_GRAM]) < 1 << 40
                 kept = kept[~surplus]
         offsets = offsets_of(np.bincount(kept >> 40, minlength=len(fourgrams.idf)))
         postings = Ragged((kept & _ROW_MASK).astype(np.int32), offsets)
@@ -130,9 +128,7 @@ class LexicalIndex:
         for start in range(0, len(queries), _QUERY_CHUNK):
             chunk = Strings.of_texts(queries[start : start + _QUERY_CHUNK])
             rows, names = self._shortlist(chunk, max(count, _SHORTLIST))
-            best = best_per_group(
-                rows, self.trigrams.compare(chunk, rows, self.names.take(names))[:, 0], count
-            )
+            best = best_per_group(rows, self.trigrams.compare(chunk, rows, self.names.take(names))[:, 0], count)
             found_queries.append(rows[best] + start)
             found_names.append(names[best])
         return np.concatenate(found_queries), np.concatenate(found_names)

@@ -43,9 +43,7 @@ def read_concepts(source: str | PathLike[str], options: ReadOptions | None = Non
     if str(source).startswith(SCISPACY_PREFIX):
         return read_scispacy(str(source))
     path = _locate(source)
-    return (
-        Vocabulary.open(path) if (path / MANIFEST).exists() else read_source(path, options or ReadOptions())
-    )
+    return Vocabulary.open(path) if (path / MANIFEST).exists() else read_source(path, options or ReadOptions())
 
 
 def load_vocabulary(kb: KbSource = DEFAULT_KB, types: Sequence[str] | None = None) -> Vocabulary:
@@ -106,6 +104,4 @@ def load_derived(
         return open_folder(vocabulary.folder / name)
     if not _may_cache(vocabulary):
         return build()
-    return open_folder(
-        cached_folder(name, vocabulary.facts["fingerprint"], lambda folder: build().save(folder))
-    )
+    return open_folder(cached_folder(name, vocabulary.facts["fingerprint"], lambda folder: build().save(folder)))

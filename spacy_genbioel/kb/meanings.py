@@ -25,9 +25,7 @@ _SCALE = 300  # a unit vector's coordinates stay below 127 / 300
 
 def _nearest(vectors: torch.Tensor, centers: torch.Tensor) -> torch.Tensor:
     # NumPy's argmax is several times faster than PyTorch's.
-    return torch.cat(
-        [torch.from_numpy((block.float() @ centers.T).numpy().argmax(1)) for block in vectors.split(2048)]
-    )
+    return torch.cat([torch.from_numpy((block.float() @ centers.T).numpy().argmax(1)) for block in vectors.split(2048)])
 
 
 def _cluster(vectors: torch.Tensor) -> torch.Tensor:
@@ -73,9 +71,7 @@ class MeaningIndex:
     @classmethod
     def open(cls, folder: Path) -> Self:
         arrays, _ = map_arrays(folder, MANIFEST)
-        return cls(
-            np.array(arrays["centers"]), Ragged.stored(arrays, "members"), arrays["vectors"], arrays["places"]
-        )
+        return cls(np.array(arrays["centers"]), Ragged.stored(arrays, "members"), arrays["vectors"], arrays["places"])
 
     def save(self, folder: Path) -> None:
         arrays = {"centers": self.centers, "vectors": self.vectors, "places": self.places}
@@ -106,9 +102,7 @@ class MeaningIndex:
                 visitors.row(cluster) // probes.shape[1],
                 self.members.offsets[cluster : cluster + 2],
             )
-            block = torch.from_numpy(
-                self.vectors[start : min(end, start + _MOST_PER_PROBE)].astype(np.float32)
-            )
+            block = torch.from_numpy(self.vectors[start : min(end, start + _MOST_PER_PROBE)].astype(np.float32))
             best = (rounded[torch.from_numpy(asking)] @ block.T).topk(min(count, len(block)), sorted=False)
             owners.append(np.repeat(asking, best.indices.shape[1]))
             rows.append(best.indices.numpy().ravel() + start)

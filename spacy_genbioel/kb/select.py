@@ -30,8 +30,7 @@ def unshare_names(concepts: list[Concept]) -> list[Concept]:
     return [
         replace(
             concept,
-            names=tuple(name for name in concept.names if owners[normalize(name)] == concept.id)
-            or concept.names[:1],
+            names=tuple(name for name in concept.names if owners[normalize(name)] == concept.id) or concept.names[:1],
         )
         for concept in concepts
     ]

@@ -29,9 +29,7 @@ def gram_rows(word: str) -> list[int]:
 def as_words(names: Iterable[str]) -> tuple[Ragged, list[str]]:
     """Normalised names as rows of word numbers, and the words that those number."""
     numbers: dict[str, int] = {}
-    rows = Ragged.of(
-        [numbers.setdefault(word, len(numbers)) for word in stems(name) or [name]] for name in names
-    )
+    rows = Ragged.of([numbers.setdefault(word, len(numbers)) for word in stems(name) or [name]] for name in names)
     return rows, list(numbers)
 
 

@@ -16,9 +16,7 @@ def describe(kb: Vocabulary, synonyms: np.ndarray, scores: np.ndarray) -> list[C
     return list(map(Candidate, *columns, scores.tolist()))
 
 
-def rankings(
-    kb: Vocabulary, count: int, owners: np.ndarray, synonyms: np.ndarray, scores: np.ndarray
-) -> list[Ranking]:
+def rankings(kb: Vocabulary, count: int, owners: np.ndarray, synonyms: np.ndarray, scores: np.ndarray) -> list[Ranking]:
     """One ranking for each of `count` owners, from rows sorted by owner and then best first."""
     candidates = describe(kb, synonyms, scores)
     bounds = owners.searchsorted(np.arange(count + 1)).tolist()

@@ -1,7 +1,7 @@
 """Sorting a batch of documents' mentions into those that an exact name settles, and cases for the model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from ..kb.normalize import normalize
 from .exact import exact_matches, sole_match
 from .labels import LabelTypes
 from .mention import Mention
+
+_TELLING_SHORT_FORM = 5  # characters, from which a short form seldom has two meanings
 
 
 class Case(NamedTuple):
@@ -42,7 +44,6 @@ class Triage:
 class _Verdict(NamedTuple):
     name: str
     synonym: int | None  # set where the exact name settles it
-    is_name: bool
     is_shared: bool
     needs_context: bool
 
@@ -77,16 +78,42 @@ class Sorter:
             # Among concepts whose names differ only in signs or case, the text has already chosen.
             is_risky = is_short_form(text) and len(found) == 1
             settled = None if disagrees or is_doubtful or is_risky else synonym
-            needs_context = is_shared or is_doubtful or (disagrees and bool(found)) or not self._codec.format.context_optional
-            verdicts.append(_Verdict(name, settled, bool(found), is_shared, needs_context))
+            needs_context = (
+                is_shared or is_doubtful or (disagrees and bool(found)) or not self._codec.format.context_optional
+            )
+            verdicts.append(_Verdict(name, settled, is_shared, needs_context))
         return verdicts
+
+    def _readings(self, mentions: Iterable[Mention]) -> dict[tuple[str, str, str], tuple[str, str]]:
+        """For abbreviated mentions that are not a name, another (text, short form) to link in their place."""
+        abbreviated = list(
+            {
+                (one.text, one.short_form, one.likely_long_form)
+                for one in mentions
+                if one.short_form or one.likely_long_form
+            }
+        )
+        if not abbreviated:
+            return {}
+        texts = list({text for forms in abbreviated for text in forms[:2]})
+        named = {texts[place] for place in self._kb.loose_names(list(map(normalize, texts)), 1)[0].tolist()}
+        readings = {}
+        for text, short_form, likely_long_form in abbreviated:
+            if text not in named and short_form in named and len(short_form) >= _TELLING_SHORT_FORM:
+                readings[text, short_form, likely_long_form] = (short_form, "")
+            elif text not in named and likely_long_form:
+                readings[text, short_form, likely_long_form] = (likely_long_form, short_form or text)
+        return readings
 
     def sort(self, documents: list[list[Mention]]) -> Triage:
         mentions = [mention for document in documents for mention in document]
-        guesses = (
-            (mention.likely_long_form, mention.label) for mention in mentions if mention.likely_long_form
-        )
-        spans = list(dict.fromkeys(chain((mention[:2] for mention in mentions), guesses)))
+        readings = self._readings(mentions)
+
+        def read(mention: Mention) -> tuple[str, str]:
+            text, _, _, _, short_form, likely_long_form = mention
+            return readings.get((text, short_form, likely_long_form)) or (text, short_form)
+
+        spans = list(dict.fromkeys((read(mention)[0], mention.label) for mention in mentions))
         verdicts = dict(zip(spans, self._verdicts(spans), strict=True)) if spans else {}
         cases: dict[Case, int] = {}
         triage = Triage()
@@ -94,16 +121,16 @@ class Sorter:
             slots: dict[object, int] = {}
             outcomes = []
             for mention in document:
-                text, label, left, right, short_form, likely_long_form = mention
-                if likely_long_form and not verdicts[text, label].is_name:
-                    text, short_form = likely_long_form, text
-                name, synonym, _, is_shared, needs_context = verdicts[text, label]
+                (text, short_form), (_, label, left, right, *_) = read(mention), mention
+                name, synonym, is_shared, needs_context = verdicts[text, label]
                 if synonym is None:
                     # A text means the same throughout its document, unless several concepts have it as a name.
                     key = mention if is_shared else (text, label)
                     if key not in slots:
                         query = Query(text, left, right) if needs_context else Query(text)
-                        case = cases.setdefault(Case(query, name, label, short_form and normalize(short_form)), len(cases))
+                        case = cases.setdefault(
+                            Case(query, name, label, short_form and normalize(short_form)), len(cases)
+                        )
                         slots[key] = len(triage.slots)
                         triage.slots.append(Slot(number, case))
                     synonym = ~slots[key]

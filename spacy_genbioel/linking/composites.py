@@ -6,9 +6,7 @@ from .mention import Ranking
 
 MAX_PARTS = 6
 _SURE_PART = 0.4
-_CONJUNCTION = re.compile(
-    r",?\s+(?:and\s*/\s*or|and|or|&)\s+|(?<=[a-z]{4})\s*/\s*(?=[a-z]{4})", re.IGNORECASE
-)
+_CONJUNCTION = re.compile(r",?\s+(?:and\s*/\s*or|and|or|&)\s+|(?<=[a-z]{4})\s*/\s*(?=[a-z]{4})", re.IGNORECASE)
 _PREPOSITION = re.compile(r"(.*\s(?:of|in)\s(?:the\s)?)(.+)")
 
 
@@ -26,9 +24,7 @@ def splittings(text: str) -> list[tuple[str, ...]]:
         ways.append((pieces[0], *(opening[1] + piece.removeprefix("the ") for piece in pieces[1:])))
     elif len(last) > 1:  # "breast and ovarian cancer": the head is all but the first word, or only the last
         for head in (" ".join(last[1:]), last[-1]):
-            ways.append(
-                (*(piece if piece.endswith(head) else f"{piece} {head}" for piece in pieces[:-1]), pieces[-1])
-            )
+            ways.append((*(piece if piece.endswith(head) else f"{piece} {head}" for piece in pieces[:-1]), pieces[-1]))
     elif len(first) > 1:  # "hepatitis B and C"
         ways.append((pieces[0], *(" ".join([*first[:-1], piece]) for piece in pieces[1:])))
     ways.append(tuple(pieces))  # "nausea and vomiting"

@@ -26,9 +26,7 @@ def _bracketed_pairs(text: str, spans: list[Span]) -> dict[str, str]:
             and _OPENING.fullmatch(text, end, next_start)
             and text[next_end : next_end + 1] in ")];,"
         ):
-            short, long = sorted(
-                (text[start:end], text[next_start:next_end]), key=lambda one: not _is_abbreviated(one)
-            )
+            short, long = sorted((text[start:end], text[next_start:next_end]), key=lambda one: not _is_abbreviated(one))
             if _is_abbreviated(short) and not _is_abbreviated(long):
                 pairs.setdefault(short, long)
     return pairs
@@ -41,11 +39,7 @@ def _sole_fitting(short: str, others: Iterable[str]) -> str:
     for other in others if len(letters) > 1 else ():
         lowered = other.lower()
         rest = iter(lowered[1:])
-        if (
-            lowered[:1] == letters[0]
-            and len(other) > len(short) + 2
-            and all(letter in rest for letter in letters[1:])
-        ):
+        if lowered[:1] == letters[0] and len(other) > len(short) + 2 and all(letter in rest for letter in letters[1:]):
             fitting.add(lowered)
     return fitting.pop() if len(fitting) == 1 else ""
 
@@ -69,11 +63,9 @@ def mentions_in(
     searched = distinct if len(distinct) <= _MOST_MENTIONS_SEARCHED else ()
     readings = {}
     for written, label in distinct:
-        expanded, guess = expand(written, found), ""
-        if expanded == written and _is_abbreviated(written):
-            guess = pairs.get(written) or _sole_fitting(
-                written, (other for other, kind in searched if kind == label)
-            )
+        expanded, guess = expand(written, found), pairs.get(written, "")
+        if not guess and expanded == written and _is_abbreviated(written):
+            guess = _sole_fitting(written, (other for other, kind in searched if kind == label))
         readings[written, label] = (expanded, written if expanded != written else "", guess)
 
     mentions = []

@@ -130,7 +130,9 @@ class Features:
         columns = dict(zip(features, np.maximum.reduceat(table[rows], starts).T, strict=True))
         columns |= {name: by_name[name][rows[starts]] for name in ("lacks_code", "adds_code")}
         heads, texts = [_head(case.query.mention) for case in cases], kb.synonyms.texts(synonyms[starts])
-        columns["same_head"] = np.array([_head_of_synonym(text) == heads[owner] for owner, text in zip(owners.tolist(), texts, strict=True)])
+        columns["same_head"] = np.array(
+            [_head_of_synonym(text) == heads[owner] for owner, text in zip(owners.tolist(), texts, strict=True)]
+        )
         columns["name_is_shared"] = (np.bincount(owners, columns["exact"]) > 1)[owners]
         columns["canonical"] = is_canonical[starts]
         columns["annotated_uses"] = np.log1p(np.add.reduceat(kb.synonym_uses[synonyms] * is_exact, starts))
@@ -164,7 +166,9 @@ class Features:
         if is_exact.any():
             contexts = [normalize(" ".join(left.split()[-6:] + right.split()[:6])) for (_, left, right), *_ in cases]
             asked = (is_exact & np.array(list(map(bool, contexts)))[owners])[rows]
-            around = self._meanings.cosines(self._word_vectors.embed(contexts).numpy(), owners[rows[asked]], names[asked])
+            around = self._meanings.cosines(
+                self._word_vectors.embed(contexts).numpy(), owners[rows[asked]], names[asked]
+            )
             context_meaning = np.bincount(rows[asked], around, len(concepts)) / counts
         return {
             "best_meaning": np.maximum.reduceat(cosines, starts),

@@ -42,7 +42,9 @@ class HybridLinking:
         vectors = self._word_vectors.embed(case.name for case in cases).numpy()
         pairs = self._features.pairs(cases, vectors, list_names(self._kb, self._meanings, cases, vectors, self.effort))
         screen = self.ranker.screen
-        return Screened(vectors, pairs, screen.probabilities(pairs.owners, pairs.columns) if screen else np.zeros(len(pairs.owners)))
+        return Screened(
+            vectors, pairs, screen.probabilities(pairs.owners, pairs.columns) if screen else np.zeros(len(pairs.owners))
+        )
 
     def examine(self, triage: Triage, screened: Screened) -> Pairs | None:
         """For the slots that the screen is not sure of, their candidates' features with the generator's scores."""
@@ -90,7 +92,9 @@ class HybridLinking:
 
     def _rank_whole(self, documents: list[list[Mention]], screen_only: bool = False) -> list[list[Ranking]]:
         triage = self.sorter.sort(documents)
-        by_outcome = {~slot: ranking for slot, ranking in enumerate(self._rank_slots(triage, screen_only) if triage.cases else ())}
+        by_outcome = {
+            ~slot: ranking for slot, ranking in enumerate(self._rank_slots(triage, screen_only) if triage.cases else ())
+        }
         if settled := list({outcome for outcomes in triage.outcomes for outcome in outcomes if outcome >= 0}):
             exact = describe(self._kb, np.array(settled), np.full(len(settled), self.ranker.exact_score))
             by_outcome |= {synonym: Ranking((candidate,)) for synonym, candidate in zip(settled, exact, strict=True)}

@@ -46,9 +46,7 @@ class Linker:
         self.threshold = default_threshold if settings.threshold is None else settings.threshold
 
     @classmethod
-    def load(
-        cls, kb: KbSource = DEFAULT_KB, model: str | PathLike[str] | None = None, **settings: Any
-    ) -> Self:
+    def load(cls, kb: KbSource = DEFAULT_KB, model: str | PathLike[str] | None = None, **settings: Any) -> Self:
         """`settings` are `mode`, `labels`, `types`, `k`, `threshold`, `device` and `precision`."""
         checked = LinkerSettings.of(**settings)
         Hardware.choose(checked.device)  # fail before any download or compiling

@@ -15,7 +15,7 @@ class Mention(NamedTuple):
     left: str = ""
     right: str = ""
     short_form: str = ""  # the span as written, where `text` spells out an abbreviation
-    likely_long_form: str = ""  # for a short form that the text does not clearly define
+    likely_long_form: str = ""  # another mention that the short form seems to stand for
 
 
 class Candidate(NamedTuple):

@@ -20,8 +20,8 @@ _MOST_OWNERS = 32  # of one name
 class Effort(NamedTuple):
     """How much work a case gets. The thresholds are on the screen's probability for the case's best concept."""
 
-    lexical_concepts: int = 5
-    meaning_concepts: int = 5
+    lexical_concepts: int = 8
+    meaning_concepts: int = 8
     sure: float = 0.75  # from here on, the generator does not run
     search_below: float = 0.6  # below this, it searches the trie as well as scoring
     clear_lead: float = 4  # between the two, it does not run if the best is this many times the next
@@ -53,7 +53,9 @@ def exact_keys(kb: Vocabulary, cases: list[Case]) -> np.ndarray:
     return np.concatenate([owners << 32 | names, owners[which[few]] << 32 | canonical])
 
 
-def list_names(kb: Vocabulary, meanings: MeaningIndex, cases: list[Case], vectors: np.ndarray, effort: Effort) -> np.ndarray:
+def list_names(
+    kb: Vocabulary, meanings: MeaningIndex, cases: list[Case], vectors: np.ndarray, effort: Effort
+) -> np.ndarray:
     """The names that are found without the generator."""
     texts = [case.name for case in cases]
     looked_up = (kb.loose_names(texts, _LOOSE_NAMES), kb.exact_names([case.short_form for case in cases]))

@@ -50,17 +50,25 @@ class Scorer:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(stored["features"], [(np.array(weights, float), np.array(biases, float)) for weights, biases in stored["layers"]])
+        return cls(
+            stored["features"],
+            [(np.array(weights, float), np.array(biases, float)) for weights, biases in stored["layers"]],
+        )
 
     def to_json(self) -> dict[str, Any]:
-        return {"features": self.features, "layers": [[part.round(5).tolist() for part in layer] for layer in self.layers]}
+        return {
+            "features": self.features,
+            "layers": [[part.round(5).tolist() for part in layer] for layer in self.layers],
+        }
 
     def probabilities(self, owners: np.ndarray, columns: Columns) -> np.ndarray:
         """Each row's chance of being right. What an owner's rows leave of 1 is the chance that none is."""
         # PyTorch does the products, because the threads of NumPy's BLAS would spin against its own.
         values = torch.from_numpy(feature_matrix(self.features, owners, columns))
         for number, (weights, biases) in enumerate(self.layers):
-            values = torch.addmm(torch.from_numpy(biases), values.relu() if number else values, torch.from_numpy(weights))
+            values = torch.addmm(
+                torch.from_numpy(biases), values.relu() if number else values, torch.from_numpy(weights)
+            )
         alone = values[:, 0].sigmoid().numpy().round(9)  # so that equal rows tie exactly
         return alone / np.maximum(1, per_owner(np.add, owners, alone))
 
@@ -80,7 +88,9 @@ class Ranker:
             return cls(Scorer(list(_FIXED_BLEND), [(np.array(list(_FIXED_BLEND.values()))[:, None], np.array([-2.0]))]))
         stored = read_versioned_json(path, FORMAT_VERSION)
         try:
-            return cls(**stored | {name: stored[name] and Scorer.from_json(stored[name]) for name in ("judge", "screen")})
+            return cls(
+                **stored | {name: stored[name] and Scorer.from_json(stored[name]) for name in ("judge", "screen")}
+            )
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"is not a ranker: {error}", path) from None
 

@@ -32,9 +32,7 @@ def _pieces(text: str) -> Iterator[tuple[int, str]]:
     start = 0
     while len(text) - start > _CHARS_PER_PIECE:
         limit = start + _CHARS_PER_PIECE
-        ends = (
-            text.rfind(gap, limit - _CHARS_PER_PIECE // 2, limit) + 1 for gap in ("\n\n", ". ", "\n", " ")
-        )
+        ends = (text.rfind(gap, limit - _CHARS_PER_PIECE // 2, limit) + 1 for gap in ("\n\n", ". ", "\n", " "))
         end = next(filter(None, ends), limit)
         yield start, text[start:end]
         start = end
@@ -48,9 +46,7 @@ def find_entities(nlp: "Language", documents: list[Document], spans_key: str | N
         docs = nlp.pipe((piece for _, _, piece in pieces), batch_size=_PIECES_PER_BATCH)
         for (document, start, _), doc in zip(pieces, docs, strict=True):
             for span in doc.spans.get(spans_key, ()) if spans_key else doc.ents:
-                document.annotations.append(
-                    Annotation(start + span.start_char, start + span.end_char, span.label_)
-                )
+                document.annotations.append(Annotation(start + span.start_char, start + span.end_char, span.label_))
 
 
 def annotate(
@@ -69,8 +65,7 @@ def annotate(
         if bare := [document for document in batch if not document.annotations]:
             find_entities(get_ner(), bare, spans_key)
         mentions = (
-            document_mentions(one, list(filter(is_due, one.annotations)), linker.context_chars)
-            for one in batch
+            document_mentions(one, list(filter(is_due, one.annotations)), linker.context_chars) for one in batch
         )
         for document, links in zip(batch, map(iter, linker.link_documents(mentions)), strict=True):
             for place, note in enumerate(document.annotations):

@@ -67,9 +67,7 @@ def make_tagger_model(
     """No `kernel_sizes` leaves out the CNN, and `lstm_width` 0 the BiLSTM."""
     from .tagger_model import build_tagger_model
 
-    return build_tagger_model(
-        tok2vec, width, kernel_sizes, channels, lstm_width, dropout, rate_factor, frozen_layers
-    )
+    return build_tagger_model(tok2vec, width, kernel_sizes, channels, lstm_width, dropout, rate_factor, frozen_layers)
 
 
 @Language.factory(

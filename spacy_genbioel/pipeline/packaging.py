@@ -15,9 +15,7 @@ from ..files import replacing
 
 def check_package_name(name: str) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
-        raise InputError(
-            f"name: {name!r} must be lower-case letters, digits and underscores, as a module's name is"
-        )
+        raise InputError(f"name: {name!r} must be lower-case letters, digits and underscores, as a module's name is")
 
 
 def build_wheel(nlp: Language, output: Path, name: str, version: str) -> Path:

@@ -38,9 +38,7 @@ def score_links(
 
     micro = PRFScore()
     for gold_spans, spans, links in zip(gold, found, found_links, strict=True):
-        missing = {
-            (span.start_char, span.end_char, span.label_): split_ids(span.kb_id_) for span in gold_spans
-        }
+        missing = {(span.start_char, span.end_char, span.label_): split_ids(span.kb_id_) for span in gold_spans}
         for span, one in zip(spans, links, strict=True):
             place = (span.start_char, span.end_char, span.label_)
             if one.id and is_gold(kb, one.id, missing.get(place, ())):

@@ -23,9 +23,7 @@ _BLOCKED_OR_INSIDE = (1, 3)  # values of Token.ent_iob
 def _by_length(docs: Sequence[Doc]) -> Iterator[list[int]]:
     """The places of the Docs that have tokens, in batches of like lengths."""
     batch: list[int] = []
-    for place in sorted(
-        (place for place, doc in enumerate(docs) if len(doc)), key=lambda place: len(docs[place])
-    ):
+    for place in sorted((place for place, doc in enumerate(docs) if len(doc)), key=lambda place: len(docs[place])):
         if batch and (len(batch) + 1) * len(docs[place]) > _TOKENS_PER_BATCH:
             yield batch
             batch = []
@@ -62,16 +60,12 @@ class GenBioELTagger(TrainablePipe):
         labels: Sequence[str] | None = None,
     ) -> None:
         validate_get_examples(get_examples, "GenBioELTagger.initialize")
-        found = labels or sorted(
-            {entity.label_ for example in get_examples() for entity in example.reference.ents}
-        )
+        found = labels or sorted({entity.label_ for example in get_examples() for entity in example.reference.ents})
         if not found:
             raise ValueError(f"{self.name}: the training data has no entities to take labels from")
         self.cfg["labels"] = list(found)
         head_of(self.model).resize(2 * len(found) + 1)
-        self.model.initialize(
-            X=[next(example.predicted for example in get_examples() if len(example.predicted))]
-        )
+        self.model.initialize(X=[next(example.predicted for example in get_examples() if len(example.predicted))])
 
     def predict(self, docs: Iterable[Doc]) -> list[list[int]]:
         """Each Doc's tags. Tokens of an entity that is already set stay outside the new ones."""
@@ -82,22 +76,17 @@ class GenBioELTagger(TrainablePipe):
             emissions, transitions = self.model.predict(batch)
             allowed = torch.ones_like(emissions, dtype=torch.bool)
             for row, doc in enumerate(batch):
-                allowed[
-                    row, [token.i for token in doc if token.ent_iob in _BLOCKED_OR_INSIDE], crf.OUTSIDE + 1 :
-                ] = False
-            found = crf.best_paths(
-                crf.restrict(emissions, allowed), transitions.detach(), _lengths(batch, emissions)
-            )
+                allowed[row, [token.i for token in doc if token.ent_iob in _BLOCKED_OR_INSIDE], crf.OUTSIDE + 1 :] = (
+                    False
+                )
+            found = crf.best_paths(crf.restrict(emissions, allowed), transitions.detach(), _lengths(batch, emissions))
             for place, path in zip(places, found, strict=True):
                 paths[place] = path
         return paths
 
     def set_annotations(self, docs: Iterable[Doc], paths: list[list[int]]) -> None:
         for doc, path in zip(docs, paths, strict=True):
-            spans = [
-                _trimmed(Span(doc, start, end, self.labels[label]))
-                for start, end, label in crf.spans_of(path)
-            ]
+            spans = [_trimmed(Span(doc, start, end, self.labels[label])) for start, end, label in crf.spans_of(path)]
             doc.set_ents([*doc.ents, *filter(None, spans)])
 
     def _allowed_tags(self, examples: list[Example], like: Tensor) -> Tensor:

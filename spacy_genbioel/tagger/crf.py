@@ -73,7 +73,4 @@ def best_paths(emissions: Tensor, transitions: Tensor, lengths: Tensor) -> list[
     tags = [(scores + transitions[:-1, -1]).argmax(1, keepdim=True)]
     for previous in reversed(pointers):
         tags.append(previous.gather(1, tags[-1]))
-    return [
-        path[:length]
-        for path, length in zip(torch.cat(tags[::-1], 1).tolist(), lengths.tolist(), strict=True)
-    ]
+    return [path[:length] for path, length in zip(torch.cat(tags[::-1], 1).tolist(), lengths.tolist(), strict=True)]

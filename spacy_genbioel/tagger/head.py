@@ -30,9 +30,7 @@ class Convolutions(nn.Module):
 class TaggerHead(nn.Module):
     """Token vectors in; the CRF's emissions and transitions out."""
 
-    def __init__(
-        self, width: int, kernel_sizes: Sequence[int], channels: int, lstm_width: int, dropout: float
-    ) -> None:
+    def __init__(self, width: int, kernel_sizes: Sequence[int], channels: int, lstm_width: int, dropout: float) -> None:
         super().__init__()
         self.dropout = nn.Dropout(dropout)
         self.convolutions = Convolutions(width, channels, kernel_sizes) if kernel_sizes else None
@@ -53,9 +51,7 @@ class TaggerHead(nn.Module):
     def forward(self, tokens: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         tokens = self.dropout(tokens)
         if self.convolutions:
-            tokens = self.convolutions(
-                tokens, torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
-            )
+            tokens = self.convolutions(tokens, torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None])
         if self.lstm:
             packed = pack_padded_sequence(tokens, lengths.cpu(), batch_first=True, enforce_sorted=False)
             tokens = self.dropout(pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0])

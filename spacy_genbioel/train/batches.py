@@ -27,9 +27,7 @@ def _decoder_length(example: Tokenized) -> int:
 class ExampleStream(Dataset[Tokenized]):
     """Example `n` depends only on `n` and the seed, so a run repeats, resumes and splits among processes."""
 
-    def __init__(
-        self, sources: list[tuple[Source, float]], codec: Codec, batch_size: int, steps: int, seed: int
-    ):
+    def __init__(self, sources: list[tuple[Source, float]], codec: Codec, batch_size: int, steps: int, seed: int):
         self._codec = codec
         self._batch_size = batch_size
         self._steps = steps
@@ -84,8 +82,6 @@ def collate(examples: list[Tokenized]) -> dict[str, torch.Tensor]:
         "input_ids": _padded([example.source for example in examples], 0),
         "attention_mask": _padded([[1] * len(example.source) for example in examples], 0),
         "decoder_input_ids": _padded([examples[owner].prompt + name[:-1] for owner, name in rows], 0),
-        "labels": _padded(
-            [[IGNORED] * (len(examples[owner].prompt) - 1) + name for owner, name in rows], IGNORED
-        ),
+        "labels": _padded([[IGNORED] * (len(examples[owner].prompt) - 1) + name for owner, name in rows], IGNORED),
         "owners": torch.tensor([owner for owner, _ in rows]),
     }

@@ -76,6 +76,4 @@ def mine_wrong_names(linker: Linker, groups: list[MentionGroup], count: int) -> 
     for group, link in zip(groups, links, strict=True):
         gold = {group.concept} | gold_rows(group.kb, (one for seen in group.occurrences for one in seen.ids))
         right = {name for row in gold for name in group.kb.names.texts(group.kb.names_of(row))}
-        group.wrong_names = [
-            one.matched_synonym for one in link if normalize(one.matched_synonym) not in right
-        ][:count]
+        group.wrong_names = [one.matched_synonym for one in link if normalize(one.matched_synonym) not in right][:count]

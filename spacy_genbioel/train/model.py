@@ -91,9 +91,7 @@ def to_transformers(
     return model.eval()
 
 
-def prepare_model(
-    checkpoint: Checkpoint, settings: TrainSettings, output_tokens: Tensor, bf16: bool
-) -> nn.Module:
+def prepare_model(checkpoint: Checkpoint, settings: TrainSettings, output_tokens: Tensor, bf16: bool) -> nn.Module:
     """The model to train. An adapter that the checkpoint already has goes on training."""
     adapter = checkpoint.adapter() if settings.weights == "adapter" else {}
     dropouts = {

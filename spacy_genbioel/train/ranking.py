@@ -77,7 +77,9 @@ class Lesson:
             return None
         self._method.ranker = replace(self._method.ranker, screen=screen)
         owners, _, columns = self._screened.pairs
-        pairs = self._method.examine(self._triage, self._screened._replace(scores=screen.probabilities(owners, columns)))
+        pairs = self._method.examine(
+            self._triage, self._screened._replace(scores=screen.probabilities(owners, columns))
+        )
         return pairs and self._evidence(pairs)
 
 
@@ -102,7 +104,9 @@ def fit_scorer(evidence: list[Evidence], features: list[str]) -> Scorer:
     passes = max(12, min(100, 800_000 // len(right)))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # few passes are the point
         networks = [
-            MLPClassifier(_HIDDEN_UNITS, max_iter=passes, random_state=seed, **settings).fit((matrix - center) / scale, right, weights)
+            MLPClassifier(_HIDDEN_UNITS, max_iter=passes, random_state=seed, **settings).fit(
+                (matrix - center) / scale, right, weights
+            )
             for seed in range(_NETWORKS)
         ]
     hidden = np.hstack([network.coefs_[0] for network in networks]) / scale[:, None]

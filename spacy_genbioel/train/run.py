@@ -30,9 +30,7 @@ def starting_point(model: str | Path | None, settings: TrainSettings) -> Checkpo
     changes = {name: value for name, value in settings.model if value is not None}
     for stack in ("encoder_layers", "decoder_layers"):
         if start.spec.base and changes.get(stack, getattr(start.spec, stack)) != getattr(start.spec, stack):
-            raise InputError(
-                f"model.{stack}: an adapter's layers cannot change; start from {start.spec.base}"
-            )
+            raise InputError(f"model.{stack}: an adapter's layers cannot change; start from {start.spec.base}")
     return replace(start, spec=start.spec.model_copy(update=changes))
 
 
@@ -98,9 +96,7 @@ def _arguments(settings: TrainSettings, work: Path) -> TrainingArguments:
     hardware = Hardware.choose(settings.device, settings.precision)
     parts = int(os.environ.get("WORLD_SIZE", 1)) * settings.accumulation_steps
     if settings.batch_size % parts:
-        raise InputError(
-            f"batch_size must be a multiple of processes times accumulation_steps, which is {parts}"
-        )
+        raise InputError(f"batch_size must be a multiple of processes times accumulation_steps, which is {parts}")
     return TrainingArguments(
         output_dir=str(work),
         max_steps=settings.steps,
@@ -143,8 +139,6 @@ def _last_checkpoint(work: Path, record: dict[str, Any]) -> str | None:
     whole = list(work.glob("checkpoint-*/trainer_state.json"))
     if read_json(record_path) != record:
         if whole:
-            raise InputError(
-                "holds a run with other settings or data; delete it, or choose another output", work
-            )
+            raise InputError("holds a run with other settings or data; delete it, or choose another output", work)
         write_json(record_path, record)
     return str(max(whole, key=lambda path: int(path.parent.name.split("-")[1])).parent) if whole else None

@@ -76,9 +76,7 @@ class TrainSettings(_Section):
     @model_validator(mode="after")
     def _check_optimizer(self) -> Self:
         if self.optimizer == "muon" and (self.deepspeed or self.weights == "all"):
-            raise ValueError(
-                'DeepSpeed and weights = "all" need optimizer = "adamw" and a learning_rate for it'
-            )
+            raise ValueError('DeepSpeed and weights = "all" need optimizer = "adamw" and a learning_rate for it')
         return self
 
     def steps_for(self, examples: float) -> int:

@@ -40,9 +40,7 @@ def _corpus_record(documents: GoldDocuments, files: Sequence[str]) -> dict[str, 
     return {"files": list(files), "mentions": sum(map(len, documents)), "fingerprint": digest.hexdigest()}
 
 
-def _save_word_vectors(
-    model: str | Path | None, sets: list[list[str]], settings: TrainSettings, folder: Path
-) -> None:
+def _save_word_vectors(model: str | Path | None, sets: list[list[str]], settings: TrainSettings, folder: Path) -> None:
     vectors = word_vectors_of(Checkpoint.open(model))
     if settings.word_vector_epochs:
         vectors = tune_word_vectors(vectors, sets, settings.word_vector_epochs, settings.seed)
@@ -72,9 +70,7 @@ def _fitted_ranker(
     kb: Vocabulary, model: str | Path | None, documents: GoldDocuments, settings: TrainSettings
 ) -> Ranker:
     # Mentions whose concept is gone teach the ranker when not to link.
-    linkers = (
-        Linker.load(one, model, device=settings.device) for one in (kb, without_some_gold(kb, documents))
-    )
+    linkers = (Linker.load(one, model, device=settings.device) for one in (kb, without_some_gold(kb, documents)))
     lessons = [Lesson(linker, documents) for linker in linkers]
     if settings.ranker == "fresh":
         return fit_ranker(lessons)
@@ -103,9 +99,7 @@ def finetune(
         training, held_out = _hold_out(training, settings.seed)
     groups = group_mentions((gold for document in training for gold in document), kb)
     if not groups:
-        raise InputError(
-            "none of the training mentions has an id that is in the vocabulary", ", ".join(files) or None
-        )
+        raise InputError("none of the training mentions has an id that is in the vocabulary", ", ".join(files) or None)
     usable, total = sum(len(group.occurrences) for group in groups), sum(map(len, training))
     print(
         f"Training on {usable:,} mentions; {total - usable:,} more have no id in the vocabulary",
@@ -113,9 +107,7 @@ def finetune(
     )
     if wanted := settings.mentions.wrong_names:
         count = wanted + _SPARE_WRONG_NAMES
-        mine_wrong_names(
-            Linker.load(kb, model, mode="generative", k=count + 1, device=settings.device), groups, count
-        )
+        mine_wrong_names(Linker.load(kb, model, mode="generative", k=count + 1, device=settings.device), groups, count)
 
     mentions, share = MentionExamples(groups, settings.mentions, settings.seed), settings.mentions.share
     sources: list[tuple[Source, float]] = [(mentions, share)]

@@ -23,10 +23,7 @@ _MENTION_REPEATS = 3
 def synonym_sets(kb: Vocabulary) -> list[list[str]]:
     """The differently worded names of each concept, or of a sample of them."""
     rows = range(0, len(kb), len(kb) // _MOST_CONCEPTS + 1)
-    return [
-        list({loosen(name): name for name in kb.names.texts(kb.names_of(row)[:30][::-1])}.values())
-        for row in rows
-    ]
+    return [list({loosen(name): name for name in kb.names.texts(kb.names_of(row)[:30][::-1])}.values()) for row in rows]
 
 
 def mention_sets(groups: Iterable[MentionGroup]) -> list[list[str]]:
@@ -49,9 +46,7 @@ class Tuning:
         self._texts, self.words = as_words(texts)
         self._grams = Ragged.of(map(gram_rows, self.words))
         self.gram_table = start.grams.clone().requires_grad_(train_grams)
-        self._word_table = (
-            start.words(self.words) - pooled(self._grams, start.grams, "mean")
-        ).requires_grad_()
+        self._word_table = (start.words(self.words) - pooled(self._grams, start.grams, "mean")).requires_grad_()
 
     def word_vectors(self, numbers: np.ndarray, dropout: float = 0) -> torch.Tensor:
         own = functional.embedding(torch.from_numpy(numbers).long(), self._word_table, sparse=True)
@@ -85,9 +80,7 @@ class Tuning:
         for step in progress(range(steps if len(paired) > 1 else 0), "Word vectors", "steps"):
             # Half the batch is one concept's neighbourhood, where telling names apart is hard.
             near = (centers @ rng.choice(centers)).topk(half).indices.tolist()
-            chosen = {
-                paired[number][0]: paired[number] for number in near + rng.sample(range(len(paired)), half)
-            }
+            chosen = {paired[number][0]: paired[number] for number in near + rng.sample(range(len(paired)), half)}
             lefts, rights = np.array([rng.sample(own, 2) for own in chosen.values()]).T
             anchored = np.array(rng.choices(range(len(anchors)), k=_BATCH))
             left, right, own = self._embed(np.concatenate([lefts, rights, anchored])).split(

@@ -8,7 +8,30 @@ from random import Random
 
 from ..kb.normalize import stems
 
-_QUALIFIERS = ["severe", "mild", "marked", "moderate", "slight", "bilateral", "unilateral", "multiple", "progressive", "transient", "recurrent", "isolated", "typical", "classic", "generalized", "significant", "sporadic", "associated", "early", "persistent", "apparent", "profound"]
+_QUALIFIERS = [
+    "severe",
+    "mild",
+    "marked",
+    "moderate",
+    "slight",
+    "bilateral",
+    "unilateral",
+    "multiple",
+    "progressive",
+    "transient",
+    "recurrent",
+    "isolated",
+    "typical",
+    "classic",
+    "generalized",
+    "significant",
+    "sporadic",
+    "associated",
+    "early",
+    "persistent",
+    "apparent",
+    "profound",
+]
 _GENERIC_HEADS = {"disease", "diseases", "disorder", "disorders", "syndrome"}
 _KINDRED = (
     ("disease", "disorder", "condition", "dysfunction", "problem"),
@@ -51,9 +74,7 @@ class Rewording:
         counts: Counter[tuple[str, str]] = Counter()
         for names in synonym_sets:
             bags = {frozenset(map(_singular, name.split())) - {"of", "the"} for name in names[:12]}
-            differences = (
-                (left - right, right - left) for left, right in combinations(bags, 2) if left & right
-            )
+            differences = ((left - right, right - left) for left, right in combinations(bags, 2) if left & right)
             swaps = {(*left, *right) for left, right in differences if len(left) == len(right) == 1}
             counts.update({(min(swap), max(swap)) for swap in swaps if all(map(str.isalpha, swap))})
         self._swaps: dict[str, list[str]] = defaultdict(list)

@@ -20,9 +20,7 @@ def link(tiny_model, kb_file, tmp_path_factory):
 
 
 def spans(output):
-    return [
-        [(span["start"], span["kb_id"]) for span in json.loads(line)["spans"]] for line in output.splitlines()
-    ]
+    return [[(span["start"], span["kb_id"]) for span in json.loads(line)["spans"]] for line in output.splitlines()]
 
 
 @pytest.mark.parametrize(
@@ -49,9 +47,7 @@ def test_a_files_own_spans(link, tmp_path):
 
 def test_offsets_in_a_long_text(link, tmp_path):
     text = "Nothing here. " * 80_000 + "heart attack"
-    assert spans(link(write(tmp_path / "a.txt", text), "--format", "jsonl").stdout) == [
-        [(len(text) - 12, "MI")]
-    ]
+    assert spans(link(write(tmp_path / "a.txt", text), "--format", "jsonl").stdout) == [[(len(text) - 12, "MI")]]
 
 
 def test_unreadable_inputs_are_named_and_the_rest_is_linked(link, tmp_path):

@@ -24,9 +24,7 @@ def documents(draw):
         words.append((len(text) - len(word), len(text)))
     pairs = draw(st.lists(st.tuples(*[st.sampled_from(words)] * 2), min_size=1, max_size=4))
     spans = sorted({(min(pair)[0], max(pair)[1]) for pair in pairs})
-    return Document(
-        "doc", text, [Annotation(*span, "Concept", (f"C{number}",)) for number, span in enumerate(spans)]
-    )
+    return Document("doc", text, [Annotation(*span, "Concept", (f"C{number}",)) for number, span in enumerate(spans)])
 
 
 def round_trip(folder, document, format):

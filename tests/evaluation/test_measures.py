@@ -20,9 +20,7 @@ CORPUS = """\
 @pytest.fixture
 def evaluate(tmp_path, tiny_model, kb_file):
     corpus = write(tmp_path / "corpus.txt", CORPUS)
-    return lambda *options: (
-        genbioel("evaluate", corpus, "--kb", kb_file, "--model", tiny_model, *options).stdout
-    )
+    return lambda *options: genbioel("evaluate", corpus, "--kb", kb_file, "--model", tiny_model, *options).stdout
 
 
 def test_strict_counts_every_mention_with_an_id(evaluate, tmp_path):
@@ -59,19 +57,13 @@ def test_several_runs(evaluate, tiny_model):
 
 def counts(gold, predicted):
     figures = json.loads(genbioel("score-ner", gold, predicted, "--json").stdout)
-    return [figures[name] for name in ("correct", "incorrect", "partial", "spurious", "missing")], figures[
-        "f1"
-    ]
+    return [figures[name] for name in ("correct", "incorrect", "partial", "spurious", "missing")], figures["f1"]
 
 
 def test_score_ner(tmp_path):
     write(tmp_path / "gold.txt", "aa bb cc dd ee\nff gg\n")
-    gold = write(
-        tmp_path / "gold.ann", "T1\tA 0 2;3 5\taa bb\nT2\tA 6 8\tcc\nT3\tB 9 14\tdd ee\nT4\tA 15 17\tff\n"
-    )
-    predicted = write(
-        tmp_path / "out.ann", "T1\tA 0 5\taa bb\nT2\tB 6 8\tcc\nT3\tB 9 11\tdd\nT4\tA 18 20\tgg\n"
-    )
+    gold = write(tmp_path / "gold.ann", "T1\tA 0 2;3 5\taa bb\nT2\tA 6 8\tcc\nT3\tB 9 14\tdd ee\nT4\tA 15 17\tff\n")
+    predicted = write(tmp_path / "out.ann", "T1\tA 0 5\taa bb\nT2\tB 6 8\tcc\nT3\tB 9 11\tdd\nT4\tA 18 20\tgg\n")
     assert counts(gold, predicted) == ([1, 1, 1, 1, 1], 1.5 / 4)
 
 

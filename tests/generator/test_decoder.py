@@ -39,9 +39,7 @@ def test_a_wide_beam_equals_exhaustive_teacher_forcing_in_the_published_format(t
         source = [0, *tokens(f"{mention.left.lower()} START {mention.text} END {mention.right}"), 2]
         prompt = [2, *tokens(f"{mention.text} is")]
         expected = {
-            concept.id: max(
-                teacher_forced(model, source, prompt, [*tokens(name.lower()), 2]) for name in concept.names
-            )
+            concept.id: max(teacher_forced(model, source, prompt, [*tokens(name.lower()), 2]) for name in concept.names)
             for concept in load_vocabulary(kb_file)
         }
         assert {one.id: np.log(one.score) for one in link} == pytest.approx(expected, abs=1e-4)
@@ -72,9 +70,7 @@ def test_scoring_names_in_one_pass_equals_searching_for_them(tiny_model, kb_file
 @pytest.mark.parametrize("precision", ["bf16", "int8"])
 def test_lower_precision_is_close_and_does_not_depend_on_the_batch(tiny_model, kb_file, precision):
     def scores(mentions, precision):
-        link = Linker.load(kb_file, tiny_model, mode="generative", k=50, precision=precision).link(mentions)[
-            0
-        ]
+        link = Linker.load(kb_file, tiny_model, mode="generative", k=50, precision=precision).link(mentions)[0]
         return {one.id: np.log(one.score) for one in link}
 
     assert scores(MENTIONS, precision) == pytest.approx(scores(MENTIONS, "fp32"), abs=0.05)
@@ -96,9 +92,7 @@ class Payload:
 
 def test_old_style_weights_load_but_run_no_code(tiny_model, kb_file, tmp_path, capsys):
     shutil.copytree(tiny_model, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.safetensors"))
-    torch.save(
-        BartForConditionalGeneration.from_pretrained(tiny_model).state_dict(), tmp_path / "pytorch_model.bin"
-    )
+    torch.save(BartForConditionalGeneration.from_pretrained(tiny_model).state_dict(), tmp_path / "pytorch_model.bin")
     assert Linker.load(kb_file, tmp_path).link(["flu"]) == Linker.load(kb_file, tiny_model).link(["flu"])
     torch.save({"weights": Payload()}, tmp_path / "pytorch_model.bin")
     with pytest.raises(InputError, match="pytorch_model.bin"):

@@ -76,9 +76,7 @@ EXPECTED = [
     Concept("NA", ("Cough, dry",)),
     Concept("1E5", ("Rash",)),
 ]
-RECORDS = [
-    {"concept_id": one.id, "canonical_name": one.names[0], "aliases": one.names[1:]} for one in EXPECTED
-]
+RECORDS = [{"concept_id": one.id, "canonical_name": one.names[0], "aliases": one.names[1:]} for one in EXPECTED]
 
 
 @pytest.mark.parametrize(
@@ -221,9 +219,7 @@ def test_snomed_keeps_the_latest_active_rows_of_active_concepts(tmp_path):
         "3 2002 1 m 100 en 900000000000013009 Grippe c",
         "4 2002 1 m 200 en 900000000000013009 Retired c",
     ]
-    path = write(
-        tmp_path / "sct2_Description_Full.txt", "\r\n".join(rows).replace(" ", "\t").replace("_", " ")
-    )
+    path = write(tmp_path / "sct2_Description_Full.txt", "\r\n".join(rows).replace(" ", "\t").replace("_", " "))
     write(tmp_path / "sct2_Concept_Full.txt", "id\teffectiveTime\tactive\n100\t2002\t1\n200\t2002\t0\n")
     assert list(load_vocabulary(path)) == [Concept("100", ("Influenza", '"Flu" bug'), types=("disorder",))]
 
@@ -242,9 +238,7 @@ def test_mesh_xml(tmp_path):
 
 def test_sources_merge_by_id_and_alternate_id(tmp_path):
     header = "subject_id\tsource_value\tpredicate_id\ttranslation_value\n"
-    spanish = write(
-        tmp_path / "es.tsv", header + "X:9\tBig head\trdfs:label\tCabezón\nX:1\tA\tIAO:0000115\tUna\n"
-    )
+    spanish = write(tmp_path / "es.tsv", header + "X:9\tBig head\trdfs:label\tCabezón\nX:1\tA\tIAO:0000115\tUna\n")
     kb = build_vocabulary(
         [
             write(tmp_path / "x.obo", OBO),

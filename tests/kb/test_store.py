@@ -18,9 +18,7 @@ names = st.lists(st.text(min_size=1, max_size=12).filter(str.strip), min_size=1,
 
 @given(st.lists(names, min_size=1, max_size=6))
 def test_concepts_survive_compiling_and_saving(tmp_path_factory, name_lists):
-    concepts = [
-        Concept(f"C{n}", tuple(own), (f"A{n}",), (f"T{n % 2}",), own[0]) for n, own in enumerate(name_lists)
-    ]
+    concepts = [Concept(f"C{n}", tuple(own), (f"A{n}",), (f"T{n % 2}",), own[0]) for n, own in enumerate(name_lists)]
     folder = tmp_path_factory.mktemp("saved")
     load_vocabulary(concepts).save(folder)
     kb = load_vocabulary(folder)

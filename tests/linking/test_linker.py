@@ -21,9 +21,7 @@ def linker(tiny_model, kb_file):
 def link_all(linker, text, pattern):
     return [
         link.id
-        for link in linker.link_spans(
-            text, [(*match.span(), "DISEASE") for match in re.finditer(pattern, text)]
-        )
+        for link in linker.link_spans(text, [(*match.span(), "DISEASE") for match in re.finditer(pattern, text)])
     ]
 
 

@@ -121,11 +121,7 @@ def test_overlapping_spans_each_have_a_link(config, tmp_path):
     doc = nlp.make_doc("cold sore")
     doc.spans["sc"] = [Span(doc, 0, 1, "DISEASE"), Span(doc, 0, 1, "WEATHER"), Span(doc, 0, 2, "DISEASE")]
     spans = nlp(doc).spans["sc"]
-    assert (
-        [span._.kb_id for span in spans]
-        == [span._.kb_candidates[0].id for span in spans]
-        == ["CC", "CT", "CS"]
-    )
+    assert [span._.kb_id for span in spans] == [span._.kb_candidates[0].id for span in spans] == ["CC", "CT", "CS"]
 
 
 def test_replaced_entities_have_no_stale_link(nlp):
@@ -171,7 +167,4 @@ def test_evaluate_takes_alternate_ids_and_ignores_leaked_gold(nlp):
 
 def test_the_entry_point_is_light():
     code = "import spacy, sys; spacy.blank('en'); print([m for m in sys.modules if m.startswith('spacy_genbioel.')])"
-    assert (
-        run_python("-c", code).stdout.strip()
-        == "['spacy_genbioel.pipeline', 'spacy_genbioel.pipeline.factories']"
-    )
+    assert run_python("-c", code).stdout.strip() == "['spacy_genbioel.pipeline', 'spacy_genbioel.pipeline.factories']"

@@ -69,9 +69,7 @@ def test_both_linkers_in_one_pipeline(records, kb_file, tiny_model, monkeypatch,
 
     nlp = spacy.blank("en")
     nlp.tokenizer = combined_rule_tokenizer(nlp)
-    nlp.add_pipe("entity_ruler").add_patterns(
-        [{"label": "ENTITY", "pattern": text} for text in ("heart attack", "DM")]
-    )
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "ENTITY", "pattern": text} for text in ("heart attack", "DM")])
     nlp.add_pipe("abbreviation_detector", config={"make_serializable": serializable})
     steps = [
         lambda: nlp.add_pipe("genbioel_linker", config={"kb": kb_file, "model": tiny_model}),

@@ -31,9 +31,7 @@ def trained(request, tmp_path_factory):
         {word: number for number, word in enumerate(words)}, do_lower_case=False, model_max_length=128
     ).save_pretrained(folder / "bert")
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
-    BertModel(BertConfig(vocab_size=len(words), max_position_embeddings=128, **sizes)).save_pretrained(
-        folder / "bert"
-    )
+    BertModel(BertConfig(vocab_size=len(words), max_position_embeddings=128, **sizes)).save_pretrained(folder / "bert")
     docs = [spacy.blank("es")(" ".join([TEXT] * count)) for count in (1, 2, 10)]
     for doc in docs:
         doc.ents = [

@@ -12,9 +12,7 @@ TAGS = 5
 
 
 def is_valid(path):
-    return all(
-        tag in (0, 1, 3) or before in (tag, tag - 1) for before, tag in zip((0, *path), path, strict=False)
-    )
+    return all(tag in (0, 1, 3) or before in (tag, tag - 1) for before, tag in zip((0, *path), path, strict=False))
 
 
 @given(st.integers(0, 10_000), st.lists(st.integers(1, 4), min_size=1, max_size=3))

@@ -24,12 +24,8 @@ def weights(folder):
 
 def test_fine_tuning_in_the_published_format_teaches_new_mentions(tiny_model, kb_file, tmp_path):
     phrases = {"weak kidneys": "KF", "sweet blood": "DM", "bad ticker": "HF", "pain pill": "ASA"}
-    corpus = read_corpus(
-        [write(tmp_path / "a.txt", "".join(f"{key}\tx\t{text}\n" for text, key in phrases.items()))]
-    )
-    settings = read_settings(
-        **ALL_WEIGHTS, steps=200, learning_rate=5e-3, mentions={"share": 1, "wrong_names": 1}
-    )
+    corpus = read_corpus([write(tmp_path / "a.txt", "".join(f"{key}\tx\t{text}\n" for text, key in phrases.items()))])
+    settings = read_settings(**ALL_WEIGHTS, steps=200, learning_rate=5e-3, mentions={"share": 1, "wrong_names": 1})
     stages.finetune(load_vocabulary(kb_file), corpus, corpus, tmp_path / "model", tiny_model, settings)
     (tmp_path / "model/generator.json").unlink()  # now a plain BART folder, as the published ones are
     links = Linker.load(kb_file, tmp_path / "model", mode="generative").link(phrases)
@@ -61,9 +57,7 @@ def test_the_commands_start_from_the_default_model_and_keep_a_record(kb_file, tm
 
 def test_a_run_repeats_under_its_seed_and_resumes_after_a_kill(tiny_model, kb_file, tmp_path, monkeypatch):
     def pretrain(name, **changes):
-        settings = read_settings(
-            steps=6, save_steps=2, batch_size=4, rank=4, max_epochs=0, dropout=0.1, **changes
-        )
+        settings = read_settings(steps=6, save_steps=2, batch_size=4, rank=4, max_epochs=0, dropout=0.1, **changes)
         stages.pretrain(load_vocabulary(kb_file), tmp_path / name, tiny_model, settings)
         return weights(tmp_path / name)
 
@@ -92,9 +86,7 @@ def test_bad_settings_are_named(tmp_path):
         read_settings(write(tmp_path / "a.toml", "[mentions]\ntargt = 1"))
 
 
-@pytest.mark.parametrize(
-    "config", sorted((ROOT / "training/configs").rglob("*.toml")), ids=lambda path: path.stem
-)
+@pytest.mark.parametrize("config", sorted((ROOT / "training/configs").rglob("*.toml")), ids=lambda path: path.stem)
 def test_the_recipes_configs_are_valid(config):
     settings = read_settings(config)
     assert settings.deepspeed is None or settings.deepspeed.is_file()
@@ -123,9 +115,7 @@ def test_two_deepspeed_processes_split_the_data_and_match_one(tiny_model, kb_fil
     shared = 'weights = "all"\noptimizer = "adamw"\nprecision = "fp32"\ndevice = "cpu"\nbatch_size = 8\nwarmup = 0\n'
     arguments = ("pretrain", "--kb", kb_file, "--model", tiny_model, "--max-steps", 4)
     genbioel(*arguments, "--config", write(tmp_path / "one.toml", shared), "-o", tmp_path / "one")
-    config = write(
-        tmp_path / "two.toml", shared + f"deepspeed = '{ROOT}/training/configs/deepspeed/zero2.json'"
-    )
+    config = write(tmp_path / "two.toml", shared + f"deepspeed = '{ROOT}/training/configs/deepspeed/zero2.json'")
     with socket.create_server(("127.0.0.1", 0)) as server:
         port = server.getsockname()[1]
     launch = (

@@ -84,9 +84,7 @@ def substitutes(concepts: list[Concept], documents: list[Document]) -> dict[str,
             mentions[label].add(document.text[note.start : note.end])
     for concept in concepts:
         if re.fullmatch(r"D\d+", concept.id) and kind_of(concept) in ("disease", "chemical"):
-            short = [
-                name.lower() for name in concept.names if re.fullmatch(r"[A-Za-z']{4,}( [A-Za-z]+){,2}", name)
-            ]
+            short = [name.lower() for name in concept.names if re.fullmatch(r"[A-Za-z']{4,}( [A-Za-z]+){,2}", name)]
             if kind_of(concept) == "chemical":
                 short = [name for name in short[:1] if not name.endswith("s")]
             names[kind_of(concept).capitalize()] += short[:3]
@@ -102,11 +100,17 @@ def clinical_sentences(concepts: list[Concept], names: dict[str, list[str]], rng
     plain = defaultdict(list)
     for concept in concepts:
         if re.fullmatch(r"D\d+", concept.id):
-            kind = "Disease" if kind_of(concept) == "disease" else "other" if set(concept.types) <= set("AEHIJLMN") else ""
-            plain[kind] += [name for name in map(str.lower, concept.names) if all(f"Ġ{word}" in everyday for word in name.split())]
+            kind = (
+                "Disease" if kind_of(concept) == "disease" else "other" if set(concept.types) <= set("AEHIJLMN") else ""
+            )
+            plain[kind] += [
+                name for name in map(str.lower, concept.names) if all(f"Ġ{word}" in everyday for word in name.split())
+            ]
     for _ in range(CLAUSE_COUNT):
         sentence = Document("", "")
-        for literal, slot, _, _ in Formatter().parse(rng.choice(CLAUSES) + rng.choice((".", ".", " last year.", ", and went home."))):
+        for literal, slot, _, _ in Formatter().parse(
+            rng.choice(CLAUSES) + rng.choice((".", ".", " last year.", ", and went home."))
+        ):
             sentence.text += literal
             choices = {"who": PEOPLE, "a": ("", "a "), "other": plain["other"], None: ("",)}.get(slot)
             filler = rng.choice(choices or (plain[slot] if slot == "Disease" and rng.random() < 0.7 else names[slot]))
@@ -134,9 +138,7 @@ def main(data: Path, work: Path = Path("runs/ner"), output: Path = ASSET) -> Non
 
     fill_config(work / "config.cfg", Path(__file__).with_name("config.cfg"))
     paths = {"train": "train.spacy", "dev": "dev.spacy", "vectors": "base"}
-    train(
-        work / "config.cfg", work, overrides={f"paths.{key}": str(work / name) for key, name in paths.items()}
-    )
+    train(work / "config.cfg", work, overrides={f"paths.{key}": str(work / name) for key, name in paths.items()})
     shutil.copytree(work / "model-last", output, dirs_exist_ok=True)
     # Training leaves the corpus's words in the string table, and the model needs none of them.
     (output / "vocab" / "strings.json").write_text("[]")

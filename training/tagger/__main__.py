@@ -48,9 +48,7 @@ def main(
     save(sentences(data, "train") + dev * DEV_REPEATS * with_dev, output / "train.spacy")
     save(dev, output / "dev.spacy")
     fill_config(output / "config.cfg", config)
-    overrides: dict[str, object] = {
-        f"paths.{split}": str(output / f"{split}.spacy") for split in ("train", "dev")
-    }
+    overrides: dict[str, object] = {f"paths.{split}": str(output / f"{split}.spacy") for split in ("train", "dev")}
     overrides |= {f"components.genbioel_tagger.model.{name}": value for name, value in RUNS[run].items()}
     train(output / "config.cfg", output, overrides=overrides)
 

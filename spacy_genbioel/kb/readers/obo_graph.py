@@ -17,9 +17,7 @@ def _curie(iri: str) -> str:
 
 
 def _values(meta: dict[str, Any], predicate: str) -> list[str]:
-    return [
-        entry["val"] for entry in meta.get("basicPropertyValues", ()) if entry["pred"].endswith(predicate)
-    ]
+    return [entry["val"] for entry in meta.get("basicPropertyValues", ()) if entry["pred"].endswith(predicate)]
 
 
 def _read_graph(graph: dict[str, Any]) -> Iterator[Concept]:
@@ -29,9 +27,7 @@ def _read_graph(graph: dict[str, Any]) -> Iterator[Concept]:
     nodes = [entry for entry in nodes if entry[0].casefold().startswith(f"{prefix}:")] or nodes
     retired = defaultdict(list)
     for concept_id, _, meta in nodes:
-        if (
-            meta.get("deprecated") and len(successors := _values(meta, "IAO_0100001")) == 1
-        ):  # "term replaced by"
+        if meta.get("deprecated") and len(successors := _values(meta, "IAO_0100001")) == 1:  # "term replaced by"
             retired[_curie(successors[0])].append(concept_id)
     default_types = _values(graph.get("meta", {}), "default-namespace")
     for concept_id, node, meta in nodes:

@@ -17,9 +17,7 @@ def scispacy_key(source: str) -> list[str]:
     try:
         release = version("scispacy")
     except PackageNotFoundError:
-        raise InputError(
-            f"{source} needs scispaCy: install spacy-genbioel with its `scispacy` extra"
-        ) from None
+        raise InputError(f"{source} needs scispaCy: install spacy-genbioel with its `scispacy` extra") from None
     file = Path(source.removeprefix(SCISPACY_PREFIX))
     return [source, release, file_digest(file) if file.is_file() else ""]
 

@@ -40,21 +40,15 @@ def _find_columns(header: list[str], chosen: dict[str, str]) -> Columns:
     columns: Columns = {}
     for role, column in chosen.items():
         places = (
-            [int(column) - 1]
-            if column.isdecimal()
-            else [p for p, key in enumerate(keys) if key == header_key(column)]
+            [int(column) - 1] if column.isdecimal() else [p for p, key in enumerate(keys) if key == header_key(column)]
         )
         columns[role] = [place for place in places if 0 <= place < len(keys)]
     for role, usual in _HEADERS.items():
         if role not in chosen:
             taken = {place for places in columns.values() for place in places}
             stems = [key.rstrip("0123456789") if role == "synonym" else key for key in keys]
-            places = [
-                p for name in usual.split() for p, key in enumerate(stems) if key == name and p not in taken
-            ]
-            columns[role] = (
-                sorted(places) if role == "synonym" else [p for p in places if keys[p] == keys[places[0]]]
-            )
+            places = [p for name in usual.split() for p, key in enumerate(stems) if key == name and p not in taken]
+            columns[role] = sorted(places) if role == "synonym" else [p for p in places if keys[p] == keys[places[0]]]
     if not columns["name"] and "name" not in chosen:
         columns["name"], columns["synonym"] = columns["synonym"][:1], columns["synonym"][1:]
     return columns
@@ -72,20 +66,15 @@ def _concepts(path: Path, table: Table, options: ReadOptions) -> Iterator[Concep
     chosen = _chosen(options)
     columns = _find_columns(table.header, chosen)
     if len(columns["id"]) > 1:
-        raise InputError(
-            "two columns have the id's header; choose one by number with --id-column", path, table.line
-        )
+        raise InputError("two columns have the id's header; choose one by number with --id-column", path, table.line)
     rows = table.rows
     if all(chosen.get(role, "").isdecimal() for role in ("id", "name")) and not _is_header(table.header, {}):
         rows = chain([(table.line, table.header)], rows)  # a file without a header
     for line, row in rows:
         cells = {
-            role: [row[place].strip() for place in places if row[place].strip()]
-            for role, places in columns.items()
+            role: [row[place].strip() for place in places if row[place].strip()] for role, places in columns.items()
         }
-        if _YES.intersection(map(str.lower, cells["obsolete"])) or _NO.intersection(
-            map(str.lower, cells["active"])
-        ):
+        if _YES.intersection(map(str.lower, cells["obsolete"])) or _NO.intersection(map(str.lower, cells["active"])):
             continue
         synonyms, types, alt_ids = (
             tuple(part for cell in cells[role] for part in _split(cell, options.separator))
