@@ -44,7 +44,8 @@ def recall(data: Path, split: Split = "test", model: str | None = None) -> None:
         for title, (linker, own) in runs.items():
             figures = report(link_corpus(linker, own), linker.kb)
             print(
-                f"{name:<8}{title:<28}{100 * figures['recall_at_1']:6.1f}{100 * figures['recall_at_5']:6.1f}  of {figures['mentions']}",
+                f"{name:<8}{title:<28}{100 * figures['recall_at_1']:6.1f}"
+                f"{100 * figures['recall_at_5']:6.1f}  of {figures['mentions']}",
                 flush=True,
             )
 

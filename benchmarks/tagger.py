@@ -46,7 +46,8 @@ def score(data: Path, pipelines: list[Path], split: Literal["dev", "test"] = "te
         sum(not is_continuous(*pair) for pair in notes),
     )
     print(
-        f"BIO tags cannot express {lost} of {len(notes)} entities ({broken} discontinuous); the best F1 is {f1(gold, best)}"
+        f"BIO tags cannot express {lost} of {len(notes)} entities ({broken} discontinuous); "
+        f"the best F1 is {f1(gold, best)}"
     )
     for pipeline in pipelines:
         nlp, found = spacy.load(pipeline), [Document(one.id, one.text) for one in gold]

@@ -33,8 +33,13 @@ def header_key(header: str) -> str:
 
 def _text_rows(path: Path, delimiter: str, quoted: bool) -> Rows:
     csv.field_size_limit(MAX_LINE_CHARS)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(raw_lines(path), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        raw_lines(path),
+        delimiter=delimiter[0],
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=delimiter.endswith(" "),
+        strict=True,
+    )
     line = 1
     try:
         for row in reader:
@@ -88,18 +93,19 @@ def _under_header(path: Path, rows: Rows, is_header: Callable[[list[str]], bool]
 def _body(path: Path, header: list[str], rows: Rows) -> Rows:
     for line, row in rows:
         if any(map(str.strip, row[len(header) :])) and plain_name(path).suffix != ".xlsx":
-            cause = f"has {len(row)} cells under a header of {len(header)}; put quotes around a cell that holds the separator"
+            cause = f"has {len(row)} cells, not {len(header)}; quote any cell that holds the separator"
             raise InputError(cause, path, line)
         if any(map(str.strip, row)) and row != header:
             yield line, (row + [""] * len(header))[: len(header)]
 
 
 def _delimiter(path: Path, is_header: Callable[[list[str]], bool]) -> str:
-    """The separator that gives the first header, and the widest."""
+    """The separator that gives the first header, and the widest, with the space that follows it there."""
     for line in first_lines(path, MAX_ROWS_ABOVE_HEADER):
         rows = {mark: [cell.strip().strip('"') for cell in line.split(mark)] for mark in _DELIMITERS}
         if fitting := [mark for mark, row in rows.items() if is_header(row)]:
-            return max(fitting, key=lambda mark: len(rows[mark]))
+            mark = max(fitting, key=lambda mark: len(rows[mark]))
+            return f"{mark} " if f"{mark} " in line else mark
     return ","
 
 

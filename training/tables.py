@@ -46,7 +46,8 @@ def measure(
 def show(name: str, figures: dict[str, Any]) -> None:
     deviation = f" ± {100 * figures['recall_at_1_std']:.1f}" if figures.get("recall_at_1_std") else ""
     print(
-        f"{name:<52} recall@1 {100 * figures['recall_at_1']:.1f}{deviation}  recall@5 {100 * figures['recall_at_5']:.1f}",
+        f"{name:<52} recall@1 {100 * figures['recall_at_1']:.1f}{deviation}  "
+        f"recall@5 {100 * figures['recall_at_5']:.1f}",
         flush=True,
     )
 

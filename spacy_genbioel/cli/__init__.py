@@ -1,5 +1,6 @@
 """The `genbioel` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import io
 import sys
 
 import typer
@@ -28,6 +29,8 @@ app.add_typer(kb.app, name="kb")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="genbioel")
     except (InputError, OSError) as error:

@@ -79,7 +79,8 @@ def build(
     echo(f"Wrote {len(kb):,} concepts with {len(kb.synonyms):,} names to {output}")
     if kb.holds_mentions:
         echo(
-            f"{kb.facts['annotated_mentions']:,} of the names are annotated mentions: guard the folder as you do their text."
+            f"{kb.facts['annotated_mentions']:,} of the names are annotated mentions: "
+            "guard the folder as you do their text."
         )
     if unknown := sum(concept.id not in kb for concept in mentions):
         echo(f"{unknown:,} of the corpus's ids are not in the vocabulary; their mentions were left out.")

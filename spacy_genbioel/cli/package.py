@@ -39,9 +39,11 @@ def package(
     wheel = build_wheel(nlp, output, name, version)
     echo(f'Wrote {wheel}\nAfter `pip install`, it loads as spacy.load("{nlp.lang}_{name}").')
     echo(
-        f"The wheel holds every name of {', '.join(facts['sources'])}. If they are licensed, as UMLS and SNOMED CT are, share it only under that licence."
+        f"The wheel holds every name of {', '.join(facts['sources'])}. "
+        "If they are licensed, as UMLS and SNOMED CT are, share it only under that licence."
     )
     if facts["annotated_mentions"]:
         echo(
-            f"It also holds {facts['annotated_mentions']:,} annotated mentions from your text, which anyone who has it can read."
+            f"It also holds {facts['annotated_mentions']:,} annotated mentions from your text, "
+            "which anyone who has it can read."
         )

@@ -51,9 +51,10 @@ def one_line(text: str) -> str:
 
 def checked_span(text: str, start: object, end: object, mention: str | None = None) -> tuple[int, int]:
     """Offsets as a file gives them. Raises ValueError unless they are a span that reads `mention`."""
-    if not (str(start).isdecimal() and str(end).isdecimal() and int(str(start)) < int(str(end)) <= len(text)):
+    start, end = (str(offset).strip().removesuffix(".0") for offset in (start, end))  # data frames write 12.0
+    if not (start.isdecimal() and end.isdecimal() and int(start) < int(end) <= len(text)):
         raise ValueError(f"the offsets are not a span of the text, which has {len(text)} characters")
-    span = int(str(start)), int(str(end))
+    span = int(start), int(end)
     if mention is not None and _letters(text[slice(*span)]) != _letters(mention):
         raise ValueError(f"the text at {start}-{end} is not the mention that is given with those offsets")
     return span

@@ -18,6 +18,18 @@ def _annotation(fields: list[str], text: str) -> Annotation:
     return Annotation(*checked_span(text, start, end, mention), label, split_ids(ids), single_mentions)
 
 
+def _annotate(document: Document, fields: list[str]) -> None:
+    try:
+        document.annotations.append(_annotation(fields, document.text))
+    except ValueError:
+        # Spaces that an editor left after the title shift the abstract.
+        title, rest = document.text[: document.title_end].rstrip(), document.text[document.title_end :]
+        if any(note.end > len(title) for note in document.annotations):
+            raise
+        document.annotations.append(_annotation(fields, title + rest))
+        document.text, document.title_end = title + rest, len(title)
+
+
 def read_pubtator(path: Path) -> Iterator[Document]:
     document = None
     for number, line in numbered_lines(path):
@@ -36,7 +48,7 @@ def read_pubtator(path: Path) -> Iterator[Document]:
             raise InputError(cause, path, number)
         if not fields[1][:1].isalpha():  # a relation has its kind there
             try:
-                document.annotations.append(_annotation(fields, document.text))
+                _annotate(document, fields)
             except ValueError as error:
                 raise InputError(str(error), path, number) from None
     if document:

@@ -1,6 +1,5 @@
 """Choosing a writer, and putting its output in place whole."""
 
-import io
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -59,8 +58,6 @@ def output_format(chosen: str | None, output: Path | None) -> str:
 
 def write_documents(documents: Iterable[Document], format: str, output: Path | None = None) -> None:
     if output is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
         _TO_STREAM[format](documents, sys.stdout)
         return
     with replacing(output) as scratch:

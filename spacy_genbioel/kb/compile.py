@@ -44,7 +44,8 @@ def compile_vocabulary(concepts: Iterable[Concept], sources: Sequence[str] = ())
 
 def _concept_arrays(concepts: list[Concept], sources: Sequence[str]) -> tuple[Arrays, dict[str, int]]:
     synonyms: list[str] = []
-    counts, uses = array("i"), {}
+    counts = array("i")
+    uses: dict[int, int] = {}
     for concept in progress(concepts, "Compiling concepts", "concepts"):
         mentions = dict(concept.mentions)
         texts = [text for text in dict.fromkeys((*concept.names, *mentions)) if text.strip()]

@@ -28,7 +28,7 @@ def _grams(texts: Strings, size: int, bits: int) -> tuple[np.ndarray, np.ndarray
     lengths, count = texts.lengths, len(texts)
     padded = np.full(len(texts.values) + 2 * count + size, ord(" "), np.uint32)
     padded[np.arange(len(texts.values)) + np.repeat(2 * np.arange(count) + 1, lengths)] = texts.values
-    codes = padded[: len(padded) - size + 1]
+    codes: np.ndarray = padded[: len(padded) - size + 1]
     for shift in range(1, size):
         codes = codes << 8 | padded[shift : len(codes) + shift]
     rows, starts = spread(texts.offsets[:-1] + 2 * np.arange(count), np.maximum(lengths + 3 - size, 0))

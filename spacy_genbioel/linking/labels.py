@@ -47,4 +47,4 @@ class LabelTypes:
         rows, types = self._concept_types.gather(concepts)
         has_types = np.bincount(rows, minlength=len(concepts)) > 0
         fits = np.bincount(rows, fitting[label_of[rows], types], len(concepts)) > 0
-        return has_types & ~fits & fitting.any(1)[label_of]
+        return has_types & ~fits & fitting[label_of].any(1)

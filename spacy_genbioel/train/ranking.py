@@ -29,7 +29,8 @@ def _with_gaps(names: str) -> list[str]:
 SCREEN_FEATURES = [
     *_with_gaps("cosine mention_grams_found name_grams_found mention_words_found name_words_found"),
     *_with_gaps("exact same_words meaning best_meaning mean_meaning annotated_uses context_meaning"),
-    *"is_short_form_of name_is_shared same_head lacks_code adds_code completed_by_context canonical synonym_count".split(),
+    *"is_short_form_of name_is_shared same_head lacks_code adds_code completed_by_context".split(),
+    *"canonical synonym_count".split(),
     *"label_disagrees share_of_head mention_unknown mention_length mention_is_short_form".split(),
 ]
 JUDGE_FEATURES = [*SCREEN_FEATURES, *_with_gaps("log_prob mean_log_prob other_name_log_prob"), "linked_in_document"]

@@ -30,12 +30,12 @@ class MentionSettings(_Section):
     """How examples are made from annotated text. The paper has `in_context` 1, and no balancing."""
 
     share: float = Field(
-        0.4, gt=0, le=1
+        default=0.4, gt=0, le=1
     )  # of each batch; the rest comes from the vocabulary, so that it is not forgotten
     target: Literal["tfidf", "shortest", "sampled"] = "tfidf"
     in_context: Share = 0.3
     balanced: bool = True  # repeated mentions and exact names count for less
-    wrong_names: int = Field(0, ge=0, le=16)  # the model's own wrong answers to train against, per mention
+    wrong_names: int = Field(default=0, ge=0, le=16)  # the model's own wrong answers to train against, per mention
 
 
 class ModelSettings(_Section):

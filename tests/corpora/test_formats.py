@@ -59,6 +59,7 @@ def test_discontinuous_and_overlapping_entities(tmp_path, format):
     "name, text",
     [
         ("a.txt", "\n7|t|Bad headache\r\n7|a|\r\n7\t4\t12\theadache\tDisease\t 25 \r\n7\tCID\t1\t2\r\n"),
+        ("a.txt", "7|t|Bad  \n7|a|headache \n7\t4\t12\theadache\tDisease\t25\n"),
         ("a.tsv", "7\r\nBad headache\r\n4\t12\theadache\t25\r\n"),
         ("a.txt", "25\tCephalalgia\theadache\n"),
         (
@@ -66,7 +67,7 @@ def test_discontinuous_and_overlapping_entities(tmp_path, format):
             "ID\tTerm\tGeneral SNOMED ID\tSpecific SNOMED ID\tExample\n1\tHeadache\t25\t26\tBad headache\n",
         ),
         ("7.concept", "7||4|12||Disease||headache||25\n"),
-        ("a.jsonl", '{"text": "Bad headache", "spans": [{"start": 4, "end": 12, "kb_id": 25}]}'),
+        ("a.jsonl", '{"text": "Bad headache", "spans": [{"start": 4.0, "end": 12, "kb_id": 25}]}'),
     ],
 )
 def test_corpus_formats_are_recognised(tmp_path, name, text):

@@ -83,16 +83,19 @@ RECORDS = [{"concept_id": one.id, "canonical_name": one.names[0], "aliases": one
     "name, text",
     [
         ("a.txt", "007||Fever|Pyrexia\n\n007||t(9;22) fever\nNA || Cough, dry\n1E5||Rash"),
+        ("a.csv", 'id, synonyms\n007, Fever|Pyrexia|t(9;22) fever\nNA, "Cough, dry"\n1E5, Rash'),
         ("a.json", json.dumps(RECORDS)),
         ("a.jsonl", "\n".join(map(json.dumps, RECORDS))),
         ("a.csv", 'id,name,synonyms\n007,Fever,Pyrexia; t(9;22) fever\nNA,"Cough, dry",\n1E5,Rash'),
         (
             "a.csv",
-            'Our terms;;\r\n\r\n Code ;TERM;Status\r\n007;Fever;\r\n007;Pyrexia;\r\n;;\r\n007;"t(9;22) fever";\r\nNA;Cough, dry;active\r\n1E5;Rash;\r\n8;Old;retired\r\n',
+            'Our terms;;\r\n\r\n Code ;TERM;Status\r\n007;Fever;\r\n007;Pyrexia;\r\n;;\r\n007;"t(9;22) fever";\r\n'
+            "NA;Cough, dry;active\r\n1E5;Rash;\r\n8;Old;retired\r\n",
         ),
         (
             "a.tsv",
-            "\ufeffSynonym 1\tPreferred Label\tConcept ID\tSynonym 2\nPyrexia\tFever\t007\tt(9;22) fever\n\tCough, dry\tNA\n\tRash\t1E5\n",
+            "\ufeffSynonym 1\tPreferred Label\tConcept ID\tSynonym 2\n"
+            "Pyrexia\tFever\t007\tt(9;22) fever\n\tCough, dry\tNA\n\tRash\t1E5\n",
         ),
     ],
 )
@@ -143,7 +146,7 @@ def test_named_columns(tmp_path, header, columns):
         ("a.csv", b"id,name\n,orphan\n", "line 2: the row has no id"),
         ("a.csv", b"id,name\n3.38401E+15,a\n", "line 2: a spreadsheet rounded"),
         ("a.csv", b"foo,bar\n1,a\n", "--id-column"),
-        ("a.csv", b"id,name\n", "needs 1 to"),
+        ("a.csv", b"id,name\n", "has no concepts"),
         ("a.jsonl", b'{"concept_id": "1", "canonical_name": "a"}\n{oops', "line 2: invalid JSON"),
         ("a.json", b"[" * 100_000, "nested too deeply"),
         ("a.obo", b"[Term]\nid: 1\nsynonym: bare\n", "line 3"),

@@ -9,7 +9,8 @@ from spacy_genbioel.linking.abbreviations import find_abbreviations
 
 NAMES = {
     "sjogren": "Sjögren's syndrome", "tnf": "TNF alpha", "aspirin": "Aspirin", "t2": "diabetes type 2",
-    "cd4+": "CD4+", "cd4-": "CD4-", "cd4": "CD4", "speed": "m/s", "ms": "MS", "zh": "心肌梗死", "ru": "Инфаркт миокарда",
+    "cd4+": "CD4+", "cd4-": "CD4-", "cd4": "CD4", "speed": "m/s", "ms": "MS", "zh": "心肌梗死",
+    "ru": "Инфаркт миокарда",
 }  # fmt: skip
 
 

@@ -55,7 +55,8 @@ def test_a_model_wheel_loads_by_name_in_a_fresh_environment(tmp_path, tiny_model
         [path for path in (ROOT / "spacy_genbioel/assets").rglob("*") if path.is_file()]
     )
 
-    code = "import spacy, spacy_genbioel; print(spacy.load('en_ward')('weak kidneys').ents[0]._.kb_id, spacy_genbioel.__file__)"
+    code = "import spacy, spacy_genbioel\n"
+    code += "print(spacy.load('en_ward')('weak kidneys').ents[0]._.kb_id, spacy_genbioel.__file__)"
     empty = tmp_path / "empty"
     result = run_python(
         "-I",

@@ -72,7 +72,8 @@ def test_the_spanish_example(trained, tmp_path, capsys):
     ontology = write(
         tmp_path / "hp.obo", "[Term]\nid: HP:0002315\nname: Headache\n\n[Term]\nid: HP:0001945\nname: Fever\n"
     )
-    rows = "subject_id\tsource_value\tpredicate_id\ttranslation_value\nHP:0002315\tHeadache\trdfs:label\tDolor de cabeza\nHP:0001945\tFever\trdfs:label\tFiebre\n"
+    rows = "subject_id\tsource_value\tpredicate_id\ttranslation_value\n"
+    rows += "HP:0002315\tHeadache\trdfs:label\tDolor de cabeza\nHP:0001945\tFever\trdfs:label\tFiebre\n"
     genbioel("kb", "build", ontology, "--enrich", write(tmp_path / "es.tsv", rows), "-o", tmp_path / "kb")
     runpy.run_path(str(ROOT / "examples/spanish.py"))["main"](str(trained), str(tmp_path / "kb"), TEXT)
     assert capsys.readouterr().out.splitlines()[-3:] == [

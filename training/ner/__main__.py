@@ -27,11 +27,21 @@ ASSET = Path("spacy_genbioel/assets/ner")
 SWAPPED_COPIES = 3
 # Abstracts have few short sentences about one patient, and few lay names.
 CLAUSES = (
-    "{who} had {a}{Disease}", "{who} has {a}{Disease}", "{who} was admitted with {a}{Disease}", "{who} denies {Disease}",
-    "{who} suffered {a}{Disease} after {other}", "{who} takes {Chemical} for {Disease}", "History of {Disease} and {Disease}",
-    "{who} developed {Disease} while on {Chemical}", "{who} was given {Chemical}", "{who} complains of {Disease}",
-    "{who} had {a}{other}", "{who} has {a}{other}", "{who} was admitted for {a}{other}", "{who} asked about {other}",
-)  # fmt: skip
+    "{who} had {a}{Disease}",
+    "{who} has {a}{Disease}",
+    "{who} was admitted with {a}{Disease}",
+    "{who} denies {Disease}",
+    "{who} suffered {a}{Disease} after {other}",
+    "{who} takes {Chemical} for {Disease}",
+    "History of {Disease} and {Disease}",
+    "{who} developed {Disease} while on {Chemical}",
+    "{who} was given {Chemical}",
+    "{who} complains of {Disease}",
+    "{who} had {a}{other}",
+    "{who} has {a}{other}",
+    "{who} was admitted for {a}{other}",
+    "{who} asked about {other}",
+)
 PEOPLE = ("He", "She", "The patient", "Her father", "His mother", "A 54-year-old man", "The child")
 CLAUSE_COUNT = 14_000
 

@@ -37,7 +37,7 @@ def save(documents: Iterable[Document], path: Path) -> None:
 def main(
     data: Path,
     run: Literal["crf", "bilstm-crf", "cnn-bilstm-crf"] = "cnn-bilstm-crf",
-    config: Path = Path(__file__).with_name("multilingual.cfg"),
+    config: Path = Path("training/tagger/multilingual.cfg"),
     with_dev: bool = True,
     work: Path = Path("runs/tagger"),
 ) -> None:

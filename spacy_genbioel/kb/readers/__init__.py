@@ -54,9 +54,13 @@ def source_files(path: Path) -> list[Path]:
     return [path, *concept_files(path)] if reader is read_snomed else [path]
 
 
-def read_source(path: Path, options: ReadOptions) -> Iterable[Concept]:
+def read_source(path: Path, options: ReadOptions) -> Iterator[Concept]:
     """A source's entries. Several may have the same id."""
-    return progress(_reader(path)(path, options), f"Reading {path.name}", "entries")
+    concept = None
+    for concept in progress(_reader(path)(path, options), f"Reading {path.name}", "entries"):
+        yield concept
+    if concept is None:
+        raise InputError("has no concepts, or none that pass the filters", path)
 
 
 __all__ = ["ReadOptions", "read_source", "source_files"]

@@ -47,7 +47,7 @@ def _stanzas(path: Path) -> Iterator[tuple[str, int, dict[str, list[str]]]]:
 def read_obo(path: Path, options: ReadOptions) -> Iterator[Concept]:
     """Obsolete terms are left out; the id of one becomes an alternate id of the term that replaced it."""
     default_types: list[str] = []
-    retired = defaultdict(list)
+    retired: dict[str, list[str]] = defaultdict(list)
     terms = []
     for kind, line, tags in _stanzas(path):
         if kind == "header":

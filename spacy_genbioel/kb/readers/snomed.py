@@ -30,7 +30,8 @@ def _current(path: Path, *columns: str) -> Iterator[list[str]]:
 
 def read_snomed(path: Path, options: ReadOptions) -> Iterator[Concept]:
     retired = {concept for file in concept_files(path) for concept, active in _current(file) if active == "0"}
-    names, types = defaultdict(list), {}
+    names: dict[str, list[str]] = defaultdict(list)
+    types = {}
     for _, active, concept, kind, term in _current(path, "conceptId", "typeId", "term"):
         if active == "0" or concept in retired or kind == _DEFINITION or not term:
             continue

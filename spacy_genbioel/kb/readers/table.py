@@ -49,8 +49,6 @@ def _find_columns(header: list[str], chosen: dict[str, str]) -> Columns:
             stems = [key.rstrip("0123456789") if role == "synonym" else key for key in keys]
             places = [p for name in usual.split() for p, key in enumerate(stems) if key == name and p not in taken]
             columns[role] = sorted(places) if role == "synonym" else [p for p in places if keys[p] == keys[places[0]]]
-    if not columns["name"] and "name" not in chosen:
-        columns["name"], columns["synonym"] = columns["synonym"][:1], columns["synonym"][1:]
     return columns
 
 
@@ -91,7 +89,7 @@ def _concepts(path: Path, table: Table, options: ReadOptions) -> Iterator[Concep
 
 def _is_header(row: list[str], chosen: dict[str, str]) -> bool:
     columns = _find_columns(row, chosen)
-    return all(columns[role] for role in ("id", "name", *chosen))
+    return all(columns[role] for role in ("id", *chosen)) and bool(columns["name"] or columns["synonym"])
 
 
 def read_table(path: Path, options: ReadOptions) -> Iterator[Concept]:
