@@ -71,7 +71,9 @@ def raw_lines(path: Path, encoding: str = "utf-8-sig") -> Iterator[str]:
             if len(line) == MAX_LINE_CHARS:
                 raise InputError(f"the line reaches the limit of {MAX_LINE_CHARS:,} characters", path, number)
             if "\0" in line and _is_unicode(line):
-                raise InputError("holds a NUL character, so it is binary or UTF-16; save it as UTF-8 text", path, number)
+                raise InputError(
+                    "holds a NUL character, so it is binary or UTF-16; save it as UTF-8 text", path, number
+                )
             if not (line.isascii() or _is_unicode(line)):
                 raise InputError("this is not UTF-8 text; save the file as UTF-8", path, number)
             yield line

@@ -60,6 +60,17 @@ def pretrain(umls: Path, work: Path = Path("runs"), start: str = "facebook/bart-
 
 
 @app.command()
+def check(data: Path, start: str = "facebook/bart-large-cnn", work: Path = Path("runs")) -> None:
+    """Two small steps of each paper-size stage on a model of BART-large's shape, in one process."""
+    small = {"steps": 2, "batch_size": 2, "accumulation_steps": 1, "deepspeed": None}
+    kb, (train, dev, _) = medic(data, []), ncbi_splits(data, work)
+    pretrained, finetuned = work / "check/pretrained", work / "check/finetuned"
+    stages.pretrain(kb, pretrained, start, read_settings(CONFIGS / "paper/pretrain.toml", **small))
+    stages.finetune(kb, train, [], finetuned, pretrained, read_settings(CONFIGS / "paper/ncbi.toml", **small))
+    show("after four steps", measure(kb, finetuned, "generative", dev[:2]))
+
+
+@app.command()
 def results(
     data: Path,
     size: Size = "laptop",

@@ -14,7 +14,9 @@ from .output import OutputLayer
 from .search import Batch, TrieDecoder
 
 _MENTIONS_PER_BATCH = {"cpu": 64, "cuda": 512}
-_TOKENS_PER_MENTION = 48  # longer inputs make smaller batches
+# Longer inputs or more beams than these make smaller batches.
+_USUAL_TOKENS = 48
+_USUAL_BEAMS = 5
 
 
 class Generator:
@@ -29,12 +31,13 @@ class Generator:
         self._decoder = TrieDecoder(network, OutputLayer(network, checkpoint.spec.log_normalizer), self.trie)
         self._batch_size = _MENTIONS_PER_BATCH[hardware.device.type]
 
-    def batches(self, queries: list[Query]) -> Iterator[tuple[np.ndarray, Batch]]:
+    def batches(self, queries: list[Query], beams: int = _USUAL_BEAMS) -> Iterator[tuple[np.ndarray, Batch]]:
         """Encode the queries in batches of like lengths, each with its places in `queries`."""
         inputs = [self.codec.encode(query) for query in queries]
         lengths = np.array([len(encoded.source) for encoded in inputs])
         order = np.argsort(-lengths, kind="stable")
         while len(order):
-            size = max(1, self._batch_size * _TOKENS_PER_MENTION // max(_TOKENS_PER_MENTION, lengths[order[0]]))
+            cost = max(1, lengths[order[0]] / _USUAL_TOKENS, beams / _USUAL_BEAMS)
+            size = max(1, int(self._batch_size / cost))
             places, order = order[:size], order[size:]
             yield places, Batch(self._decoder, [inputs[place] for place in places])

@@ -41,9 +41,9 @@ class GenerativeLinking:
         return [[ranked[place] for place in own] for own in places]
 
     def _generate(self, queries: list[Query]) -> list[Ranking]:
-        kb, found = self._kb, []
-        for places, batch in self._generator.batches(queries):
-            paths = batch.search(max(BEAMS, self._k))
+        kb, beams, found = self._kb, max(BEAMS, self._k), []
+        for places, batch in self._generator.batches(queries, beams):
+            paths = batch.search(beams)
             found.append(paths._replace(mentions=places[paths.mentions]))
         paths = Paths.joined(found)
         of_path, names = self._generator.trie.leaf_names.find(paths.nodes)

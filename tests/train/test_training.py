@@ -93,13 +93,14 @@ def test_the_recipes_configs_are_valid(config):
 
 
 WORKER = """
-import os, sys
+import functools, os, sys
 from pathlib import Path
 from spacy_genbioel.cli import main
 from spacy_genbioel.train.model import NameModel
 
 forward = NameModel.forward
 
+@functools.wraps(forward)
 def counting(self, input_ids, **rest):
     with Path(sys.argv[-1] + os.environ["RANK"]).open("a") as log:
         print(len(input_ids), input_ids.sum().item(), file=log)
