@@ -49,7 +49,7 @@ def build(
 ) -> None:
     """Compile vocabularies into a folder that loads at once."""
     from ..corpora.gold import mentions_as_names
-    from ..corpora.reading import read_corpus
+    from ..corpora.reading import is_corpus, read_corpus
     from ..files import check_replaceable, replacing
     from ..generator.checkpoint import Checkpoint
     from ..kb import ReadOptions, load_vocabulary
@@ -71,7 +71,9 @@ def build(
         definition_column,
         separator,
     )
-    mentions = mentions_as_names(read_corpus(corpus or []))
+    beside = [source for source in sources[1:] if is_corpus(Path(source))]
+    mentions = mentions_as_names(read_corpus([*(corpus or []), *map(Path, beside)]))
+    sources = [source for source in sources if source not in beside]
     kb = build_vocabulary(sources, how, enrich or [], mentions, names, shared_names)
     kb = load_vocabulary(kb, options.listed(types))
     with replacing(output) as scratch:

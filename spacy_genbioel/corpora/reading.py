@@ -83,6 +83,13 @@ def _format_of(path: Path, options: InputOptions) -> str:
     return "jsonl" if not suffix and re.match(r'\{\s*"', first) else "text"
 
 
+def is_corpus(path: Path) -> bool:
+    """Whether a file is in a format that holds annotated text and never a vocabulary."""
+    if not path.is_file() or plain_name(path).suffix in _NOT_PLAIN_TEXT:
+        return False
+    return _format_of(path, InputOptions()) in ("pubtator", "spacy", "brat", "biosyn", "gsc", "cometa", "askapatient")
+
+
 def input_files(path: Path) -> list[Path]:
     """The file, or a folder's files at any depth, less hidden ones and those that belong to another."""
     if path == STANDARD_INPUT or not path.is_dir():

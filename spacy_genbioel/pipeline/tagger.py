@@ -1,7 +1,8 @@
 """The `genbioel_tagger` component."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import torch
 from spacy.language import Language
@@ -13,9 +14,11 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
+from ..files import read_versioned_json
 from ..tagger import crf
 from .tagger_model import head_of
 
+FORMAT_VERSION = 1
 _TOKENS_PER_BATCH = 1024
 _BLOCKED_OR_INSIDE = (1, 3)  # values of Token.ent_iob
 
@@ -41,7 +44,7 @@ class GenBioELTagger(TrainablePipe):
         self.vocab = vocab
         self.model = model
         self.name = name
-        self.cfg: dict[str, Any] = {"format_version": 1, "labels": []}
+        self.cfg: dict[str, Any] = {"format_version": FORMAT_VERSION, "labels": []}
         self.scorer = _score
 
     @property
@@ -66,6 +69,11 @@ class GenBioELTagger(TrainablePipe):
         self.cfg["labels"] = list(found)
         head_of(self.model).resize(2 * len(found) + 1)
         self.model.initialize(X=[next(example.predicted for example in get_examples() if len(example.predicted))])
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        read_versioned_json(Path(path) / "cfg", FORMAT_VERSION)
+        super().from_disk(path, exclude=exclude)
+        return self
 
     def predict(self, docs: Iterable[Doc]) -> list[list[int]]:
         """Each Doc's tags. Tokens of an entity that is already set stay outside the new ones."""

@@ -91,7 +91,9 @@ def to_transformers(
     return model.eval()
 
 
-def prepare_model(checkpoint: Checkpoint, settings: TrainSettings, output_tokens: Tensor, bf16: bool) -> nn.Module:
+def prepare_model(
+    checkpoint: Checkpoint, settings: TrainSettings, output_tokens: Tensor | None, bf16: bool
+) -> nn.Module:
     """The model to train. An adapter that the checkpoint already has goes on training."""
     adapter = checkpoint.adapter() if settings.weights == "adapter" else {}
     dropouts = {
@@ -106,7 +108,7 @@ def prepare_model(checkpoint: Checkpoint, settings: TrainSettings, output_tokens
         model.set_attn_implementation("eager")  # far faster than SDPA in the CPU's backward pass
     model.label_smoothing = settings.label_smoothing
     model.log_normalizer = checkpoint.spec.log_normalizer
-    model.output_tokens = None if model.log_normalizer is None else output_tokens
+    model.output_tokens = output_tokens
     if settings.weights == "all":
         return model
 

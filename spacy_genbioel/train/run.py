@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from transformers import Trainer, TrainingArguments, set_seed
 
@@ -22,6 +21,8 @@ from .batches import ExampleStream, collate
 from .example import Source
 from .model import prepare_model, trained_adapter, trained_weights
 from .settings import TrainSettings
+
+_MOST_NAMES_FOR_TOKENS = 1_000_000
 
 
 def starting_point(model: str | Path | None, settings: TrainSettings) -> Checkpoint:
@@ -57,8 +58,7 @@ def train(
         last_checkpoint = _last_checkpoint(work, record)
 
     set_seed(settings.seed)
-    output_tokens = torch.from_numpy(np.unique(start.codec.encode_names(vocabulary).values)).long()
-    network = prepare_model(start, settings, output_tokens, arguments.bf16)
+    network = prepare_model(start, settings, _name_tokens(start, vocabulary), arguments.bf16)
     trainer = Trainer(
         network,
         arguments,
@@ -86,6 +86,16 @@ def train(
         if finish:
             finish(folder)
     shutil.rmtree(work)
+
+
+def _name_tokens(checkpoint: Checkpoint, vocabulary: Vocabulary) -> torch.Tensor | None:
+    """The tokens that a self-normalised model's softmax runs over: those of the names, or of a sample of them."""
+    if checkpoint.spec.log_normalizer is None:
+        return None
+    rows = range(0, len(vocabulary.names), len(vocabulary.names) // _MOST_NAMES_FOR_TOKENS + 1)
+    return torch.tensor(
+        sorted({token for row in rows for token in checkpoint.codec.encode_name(vocabulary.names[row])})
+    )
 
 
 def _public_name(model: str | Path | None) -> str:

@@ -1,6 +1,6 @@
 """One reader for each vocabulary format, and the choice between them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ...errors import InputError
