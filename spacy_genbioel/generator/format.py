@@ -31,7 +31,7 @@ class InputFormat(BaseModel):
 
     start_marker: str = "START"
     end_marker: str = "END"
-    context_words: int = Field(MAX_CONTEXT_WORDS, ge=0, le=MAX_CONTEXT_WORDS)  # on each side
+    context_words: int = Field(default=MAX_CONTEXT_WORDS, ge=0, le=MAX_CONTEXT_WORDS)  # on each side
     context_optional: bool = False  # the model also trained on bare mentions, without context or markers
     prompt: bool = True  # the decoder starts with "<mention> is"
     spelling: Literal["published", "normalized"] = "published"

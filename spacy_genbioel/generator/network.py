@@ -64,7 +64,8 @@ class _Attention:
         """`memory` is [mentions, 2 * heads, length, size]: the keys, then the values."""
         if rows.is_cpu and grid.shape[1] <= _FEW_QUERIES:
             queries, memory = queries.float(), memory.float()
-        attended = functional.scaled_dot_product_attention(queries, *memory.chunk(2, 1), mask.to(queries.dtype))
+        keys, values = memory.chunk(2, 1)
+        attended = functional.scaled_dot_product_attention(queries, keys, values, mask.to(queries.dtype))
         return self._norm(self._output(grid.pack(attended).to(rows.dtype)).add_(rows))
 
 

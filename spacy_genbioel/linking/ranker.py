@@ -88,9 +88,8 @@ class Ranker:
             return cls(Scorer(list(_FIXED_BLEND), [(np.array(list(_FIXED_BLEND.values()))[:, None], np.array([-2.0]))]))
         stored = read_versioned_json(path, FORMAT_VERSION)
         try:
-            return cls(
-                **stored | {name: stored[name] and Scorer.from_json(stored[name]) for name in ("judge", "screen")}
-            )
+            judge, screen = stored.pop("judge"), stored.pop("screen")
+            return cls(Scorer.from_json(judge), screen and Scorer.from_json(screen), **stored)
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"is not a ranker: {error}", path) from None
 

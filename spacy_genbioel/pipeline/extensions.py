@@ -14,7 +14,7 @@ from ..linking.mention import Candidate, Link
 NIL = "NIL"
 
 
-def _key(name: str, span: Span) -> tuple[str, str, int, int]:
+def _key(name: str, span: Span) -> Any:
     return ("._.", name, span.start_char, span.end_char)
 
 

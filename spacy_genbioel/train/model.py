@@ -2,6 +2,7 @@
 
 import torch
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
+from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import BartConfig, BartForConditionalGeneration
@@ -27,7 +28,7 @@ class NameModel(BartForConditionalGeneration):
     log_normalizer: float | None = None
     output_tokens: Tensor | None = None  # the softmax runs over these tokens; sorted
 
-    def forward(  # type: ignore[override]
+    def forward(
         self,
         input_ids: Tensor,
         attention_mask: Tensor,
@@ -117,7 +118,7 @@ def prepare_model(
     # The frozen weights are cast once here rather than at every step; peft keeps the adapter in fp32.
     adapted = get_peft_model(nn.Module.to(model, torch.bfloat16) if bf16 else model, lora)
     for module in adapted.modules():
-        if hasattr(module, "cast_input_dtype_enabled"):
+        if isinstance(module, LoraLayer):
             module.cast_input_dtype_enabled = not bf16
     if adapter:
         set_peft_model_state_dict(adapted, {_PEFT_PREFIX + key: tensor for key, tensor in adapter.items()})

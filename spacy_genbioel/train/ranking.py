@@ -138,8 +138,8 @@ def fit_ranker(lessons: Sequence[Lesson], start: Ranker | None = None) -> Ranker
         evidence = list(filter(None, map(evidence_of, lessons)))
         return _refit_scorer(evidence, present) if present else fit_scorer(evidence, features)
 
-    screen = fitted(Lesson.for_screen, SCREEN_FEATURES, start and start.screen)
-    judge = fitted(lambda lesson: lesson.for_judge(screen), JUDGE_FEATURES, start and start.judge)
+    screen = fitted(Lesson.for_screen, SCREEN_FEATURES, start.screen if start else None)
+    judge = fitted(lambda lesson: lesson.for_judge(screen), JUDGE_FEATURES, start.judge if start else None)
     outcomes = [outcome for lesson in lessons for outcome in lesson.exact_outcomes]
     prior = start.exact_score if start else 0.95
     exact_score = (sum(outcomes) + prior * _PRIOR_EXACT_MENTIONS) / (len(outcomes) + _PRIOR_EXACT_MENTIONS)

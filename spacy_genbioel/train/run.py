@@ -50,7 +50,7 @@ def train(
     """
     check_replaceable(output, MANIFEST)
     start = starting_point(model, settings)
-    record = {"start": _public_name(model), "data": data, "settings": settings.model_dump(mode="json")}
+    record: dict[str, Any] = {"start": _public_name(model), "data": data, "settings": settings.model_dump(mode="json")}
     record["settings"]["deepspeed"] = settings.deepspeed and settings.deepspeed.name
     work = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
     arguments = _arguments(settings, work)
@@ -119,7 +119,7 @@ def _arguments(settings: TrainSettings, work: Path) -> TrainingArguments:
         max_grad_norm=settings.max_grad_norm,
         bf16=hardware.precision != "fp32",
         use_cpu=hardware.device.type == "cpu",  # without it, CPU processes each train alone
-        deepspeed=settings.deepspeed and str(settings.deepspeed),
+        deepspeed=str(settings.deepspeed) if settings.deepspeed else None,
         ddp_find_unused_parameters=False,
         seed=settings.seed,
         save_steps=settings.save_steps,
