@@ -34,7 +34,7 @@ def test_examples(page, tmp_path, monkeypatch):
                 .run(doctest.DocTestParser().get_doctest(block, {}, page.name, None, 0))
                 .failed
             )
-        for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$).*\n)*)", block, re.MULTILINE):
             command = command.replace("make demo", "genbioel link examples/abstract.txt")
             result = genbioel(*shlex.split(command)[1:])
             assert result.exit_code == 0 and without_scores(result.stdout) == without_scores(shown), command
