@@ -90,12 +90,10 @@ def results(
             task = load_task(name, data, work, number, umls)
             kb, documents = (task.test_kb, task.test) if split == "test" else (task.kb, task.dev)
             for seed in range(3 if is_paper else 1):
-                model = start
-                for config in sorted((CONFIGS / size).glob(f"{name}*.toml"), key=lambda path: path.stem):
-                    previous, model = model, work / size / f"{config.stem}-fold{number}-seed{seed}"
-                    if not model.exists():
-                        settings = read_settings(config, seed=seed)
-                        stages.finetune(task.kb, task.train, task.dev, model, previous, settings, [name])
+                model = work / size / f"{name}-fold{number}-seed{seed}"
+                if not model.exists():
+                    settings = read_settings(CONFIGS / size / f"{name}.toml", seed=seed)
+                    stages.finetune(task.kb, task.train, task.dev, model, start, settings, [name])
                 for mode, own in reports.items():
                     own.append(measure(kb, model, mode, documents, training=task.train))
                     show(f"{model.name}, {mode}", own[-1])
