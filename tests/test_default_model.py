@@ -50,7 +50,7 @@ def test_context_decides_a_shared_name(kb_file):
         Mention("cold", "", "She caught a common ", " last week."),
         Mention("cold", "", "exposure to ", ""),
     ]
-    assert [link.id for link in Linker.load(kb_file).link(mentions)] == ["CC", "CT"]
+    assert [link.id for link in Linker.load(kb_file, threshold=0).link(mentions)] == ["CC", "CT"]
 
 
 def test_linking_opens_no_connection_and_leaves_no_text(nlp, cache, no_network, capfd, caplog):

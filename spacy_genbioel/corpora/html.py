@@ -11,7 +11,7 @@ from spacy.displacy.render import EntityRenderer
 from ..linking.mention import Candidate
 from .document import Annotation, Document
 
-DOUBTFUL_BELOW = 0.7
+DOUBTFUL_BELOW = 0.8
 _BROWSERS = (
     (r"(?:MESH:)?([CD](?:\d{6}|\d{9}))", "https://meshb.nlm.nih.gov/record/ui?ui={}"),
     (r"(?:UMLS:)?(C\d{7})", "https://uts.nlm.nih.gov/uts/umls/concept/{}"),

@@ -34,7 +34,7 @@ SCREEN_FEATURES = [
     *"label_disagrees share_of_head mention_unknown mention_length mention_is_short_form".split(),
 ]
 JUDGE_FEATURES = [*SCREEN_FEATURES, *_with_gaps("log_prob mean_log_prob other_name_log_prob"), "linked_in_document"]
-THRESHOLD = 0.4
+THRESHOLD = 0.6  # balances precision against right links kept, on the dev splits with concepts removed
 _HIDDEN_UNITS = 12
 _NETWORKS = 5
 _PRIOR_EXACT_MENTIONS = 200
