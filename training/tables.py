@@ -3,6 +3,7 @@
 A model that is already trained is not trained again, and one that was cut short resumes.
 """
 
+import gc
 import json
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -66,6 +67,7 @@ def check(data: Path, start: str = "facebook/bart-large-cnn", work: Path = Path(
     kb, (train, dev, _) = medic(data, []), ncbi_splits(data, work)
     pretrained, finetuned = work / "check/pretrained", work / "check/finetuned"
     stages.pretrain(kb, pretrained, start, read_settings(CONFIGS / "paper/pretrain.toml", **small))
+    gc.collect()  # the first stage's weights and optimizer are 6 GB
     stages.finetune(kb, train, [], finetuned, pretrained, read_settings(CONFIGS / "paper/ncbi.toml", **small))
     show("after four steps", measure(kb, finetuned, "generative", dev[:2]))
 

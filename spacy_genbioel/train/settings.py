@@ -29,9 +29,8 @@ class SynonymSettings(_Section):
 class MentionSettings(_Section):
     """How examples are made from annotated text. The paper has `in_context` 1, and no balancing."""
 
-    share: float = Field(
-        default=0.4, gt=0, le=1
-    )  # of each batch; the rest comes from the vocabulary, so that it is not forgotten
+    # The rest of each batch comes from the vocabulary, so that it is not forgotten.
+    share: float = Field(default=0.4, gt=0, le=1)
     target: Literal["tfidf", "shortest", "sampled"] = "tfidf"
     in_context: Share = 0.3
     balanced: bool = True  # repeated mentions and exact names count for less
