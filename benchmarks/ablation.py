@@ -15,6 +15,7 @@ from spacy_genbioel import Linker, load_vocabulary
 from spacy_genbioel.corpora.gold import gold_mentions
 from spacy_genbioel.corpora.reading import read_corpus
 from spacy_genbioel.evaluation.recall import gold_rank
+from spacy_genbioel.generator.search import Beams
 from spacy_genbioel.linking import hybrid
 from spacy_genbioel.linking.proposals import Effort
 from spacy_genbioel.linking.ranker import Ranker
@@ -26,7 +27,7 @@ EFFORTS = {
     "all parts": {},
     "generator on every case": {"sure": 2, "search_below": 2},
     "no generator": {"sure": 0},
-    "no trie search": {"beams": 0},
+    "no trie search": {"beams": Beams(1, floor=1)},
     "no n-gram candidates": {"lexical_concepts": 0},
     "no word-vector candidates": {"meaning_concepts": 0},
 }

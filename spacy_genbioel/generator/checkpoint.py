@@ -44,6 +44,8 @@ class ModelSpec(BaseModel):
     # Set for a model trained to keep the softmax's log-denominator at this value, so that a token's
     # log-probability needs only its own logit.
     log_normalizer: float | None = None
+    # Generative mode ranks a name by its log-probability over its length to this power. 1 is the paper's mean.
+    length_penalty: float = 1.0
     training: tuple[dict[str, Any], ...] = ()  # each stage's settings and data sources
 
 

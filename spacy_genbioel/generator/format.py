@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Literal, NamedTuple
 
+import numpy as np
 import xxhash
 from pydantic import BaseModel, ConfigDict, Field
 from tokenizers import Tokenizer
@@ -130,7 +131,7 @@ class Codec:
         """The tokens of every name, ending in the end-of-text token."""
         spellings: Iterable[str] = vocabulary.names
         if self.format.spelling == "published":
-            firsts = vocabulary.name_synonyms.values[vocabulary.name_synonyms.offsets[:-1]]
+            firsts = vocabulary.first_synonyms_of(np.arange(len(vocabulary.names)))
             spellings = map(self._spell_name, vocabulary.synonyms.take(firsts))
         names = iter(progress(spellings, "Tokenising names", "names", len(vocabulary.names)))
         blocks = []

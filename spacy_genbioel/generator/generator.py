@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 
 import numpy as np
+import torch
 
 from ..errors import InputError
+from ..kb.arrays import Ragged
 from ..kb.trie import Trie
 from .checkpoint import Checkpoint
 from .format import Query
 from .layers import Hardware
 from .network import Network
-from .output import OutputLayer
-from .search import Batch, TrieDecoder
+from .search import Beams, Paths, TrieDecoder
+from .tokens import OutputLayer
 
 _MENTIONS_PER_BATCH = {"cpu": 64, "cuda": 512}
 # Longer inputs or more beams than these make smaller batches.
@@ -24,20 +26,36 @@ class Generator:
         self.checkpoint = checkpoint
         self.codec = checkpoint.codec
         try:
-            network = Network(checkpoint.config, checkpoint.weights(), hardware)
+            weights = checkpoint.weights()
+            network = Network(checkpoint.config, weights, hardware)
         except KeyError as error:
             raise InputError(f"the model lacks {error}", checkpoint.folder) from None
         self.trie = trie
-        self._decoder = TrieDecoder(network, OutputLayer(network, checkpoint.spec.log_normalizer), self.trie)
+        output = OutputLayer(weights, network.embeddings, hardware, checkpoint.spec.log_normalizer)
+        self._decoder = TrieDecoder(network, output, trie)
         self._batch_size = _MENTIONS_PER_BATCH[hardware.device.type]
 
-    def batches(self, queries: list[Query], beams: int = _USUAL_BEAMS) -> Iterator[tuple[np.ndarray, Batch]]:
-        """Encode the queries in batches of like lengths, each with its places in `queries`."""
+    def search(
+        self, queries: list[Query], beams: Beams, listed: Ragged | None = None, searched: np.ndarray | None = None
+    ) -> Paths:
+        """Score the leaves that are `listed` for each query, and search the trie for all queries or the `searched`."""
         inputs = [self.codec.encode(query) for query in queries]
-        lengths = np.array([len(encoded.source) for encoded in inputs])
-        order = np.argsort(-lengths, kind="stable")
+        listed = listed or Ragged(np.zeros(0, np.int64), np.zeros(len(queries) + 1, np.int64))
+        searched = np.ones(len(queries), bool) if searched is None else searched
+        found = []
+        for places in self._batches(np.array([len(encoded.source) for encoded in inputs]), beams.count):
+            mentions, leaves = listed.gather(places)
+            batch = [inputs[place] for place in places]
+            with torch.inference_mode():
+                paths = self._decoder.search(batch, mentions << 32 | leaves, searched[places], beams)
+            found.append(paths._replace(mentions=places[paths.mentions]))
+        return Paths.joined(found)
+
+    def _batches(self, lengths: np.ndarray, beams: int) -> Iterator[np.ndarray]:
+        """Places in `lengths`, in batches of like ones."""
+        order = (-lengths).argsort(kind="stable")
         while len(order):
             cost = max(1, lengths[order[0]] / _USUAL_TOKENS, beams / _USUAL_BEAMS)
             size = max(1, int(self._batch_size / cost))
-            places, order = order[:size], order[size:]
-            yield places, Batch(self._decoder, [inputs[place] for place in places])
+            yield order[:size]
+            order = order[size:]

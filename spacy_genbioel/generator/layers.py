@@ -4,11 +4,13 @@ import platform
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from ..errors import InputError
+from ..kb.kernels import compiled
 from .checkpoint import Weights
 
 
@@ -57,20 +59,38 @@ class Hardware:
     @property
     def dtype(self) -> torch.dtype:
         """What everything outside the 8-bit products is computed in."""
-        is_half = self.precision == "bf16" or (self.precision == "int8" and has_bf16(self.device))
-        return torch.bfloat16 if is_half else torch.float32
+        return torch.bfloat16 if self.precision == "bf16" else torch.float32
 
     def place(self, tensor: Tensor) -> Tensor:
         return tensor.to(self.device, self.dtype)
 
 
-class Linear:
-    """One or more of a checkpoint's linear layers, side by side in one matrix product."""
+def padded(indices: np.ndarray) -> np.ndarray:
+    """Row numbers, filled up with zeros to a round count: oneDNN compiles a kernel for each count that it sees."""
+    step = max(4, 1 << len(indices).bit_length() >> 4)
+    return np.concatenate([indices, np.zeros(-len(indices) % step, indices.dtype)])
 
-    def __init__(self, weights: Weights, names: list[str], hardware: Hardware) -> None:
-        weight = torch.cat([weights[f"{name}.weight"] for name in names])
-        self._bias = hardware.place(torch.cat([weights[f"{name}.bias"] for name in names]))
-        self._multiply = self._plain
+
+@compiled
+def _to_bytes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row has its own scale, so that its result does not depend on its neighbours."""
+    whole, scales = np.empty(rows.shape, np.uint8), np.empty((len(rows), 1), np.float32)
+    magnitudes = rows.view(np.int32)
+    for row in range(len(rows)):
+        largest = np.float32(1e-6).view(np.int32)
+        for column in range(rows.shape[1]):
+            largest = max(largest, np.int32(magnitudes[row, column] & 0x7FFFFFFF))  # floats order as their bits do
+        scales[row, 0] = scale = np.int32(largest).view(np.float32) / np.float32(127)
+        for column in range(rows.shape[1]):
+            whole[row, column] = np.int32(rows[row, column] * (np.float32(1) / scale) + np.float32(128.5))
+    return whole, scales
+
+
+class Linear:
+    """A matrix product. With its weights laid out beforehand, oneDNN is up to twice as fast as the default one."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, hardware: Hardware) -> None:
+        self._bias = hardware.place(bias)
         if hardware.precision == "int8":
             self._scales = weight.float().abs().amax(1).clamp(min=1e-8) / 127
             self._zeros = torch.zeros(len(weight), dtype=torch.long)
@@ -79,11 +99,17 @@ class Linear:
             )
             self._multiply = self._quantized
         elif _has_onednn(hardware.device) and (hardware.precision == "fp32" or has_bf16(hardware.device)):
-            # With its weights laid out beforehand, oneDNN is up to twice as fast as the default product.
             self._weight = torch.ops.mkldnn._reorder_linear_weight(hardware.place(weight), 64)
             self._multiply = self._packed
         else:
             self._weight = hardware.place(weight)
+            self._multiply = self._plain
+
+    @classmethod
+    def joined(cls, weights: Weights, names: list[str], hardware: Hardware) -> Self:
+        """One or more of a checkpoint's linear layers, side by side."""
+        weight, bias = (torch.cat([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
+        return cls(weight, bias, hardware)
 
     def __call__(self, rows: Tensor) -> Tensor:
         return self._multiply(rows)
@@ -92,13 +118,11 @@ class Linear:
         return functional.linear(rows, self._weight, self._bias)
 
     def _packed(self, rows: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, "none", [], "")
+        return torch.ops.mkldnn._linear_pointwise.default(rows, self._weight, self._bias, "none", [], "")
 
     def _quantized(self, rows: Tensor) -> Tensor:
-        # Each row has its own scale, so that its result does not depend on its neighbours.
-        scales = rows.abs().amax(1, keepdim=True).clamp_(min=1e-6).div_(126)
-        whole = rows.div(scales).round_().add_(128).to(torch.uint8)
-        product = torch.ops.onednn.qlinear_pointwise(
+        whole, scales = map(torch.from_numpy, _to_bytes(rows.numpy()))
+        product = torch.ops.onednn.qlinear_pointwise.default(
             whole, 1.0, 128, self._weight, self._scales, self._zeros, None, 1.0, 0, rows.dtype, "none", [], ""
         )
         return torch.addcmul(self._bias, product, scales, out=product)
@@ -106,8 +130,8 @@ class Linear:
 
 class Norm:
     def __init__(self, weights: Weights, name: str, hardware: Hardware) -> None:
-        self.weight = hardware.place(weights[f"{name}.weight"])
-        self.bias = hardware.place(weights[f"{name}.bias"])
+        self.weight = hardware.place(weights[f"{name}.weight"]).clone()  # a view would keep the whole file mapped
+        self.bias = hardware.place(weights[f"{name}.bias"]).clone()
 
     def __call__(self, rows: Tensor) -> Tensor:
         return torch.layer_norm(rows, self.weight.shape, self.weight, self.bias)

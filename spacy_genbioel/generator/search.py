@@ -1,18 +1,24 @@
 """Searching and scoring the trie's names for a batch of mentions."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from torch import Tensor
 
-from ..kb.arrays import Ragged, best_per_group, rank_within, spread, unpack
+from ..kb.arrays import Ragged, best_per_group, distinct, rank_within, spread, unpack
+from ..kb.kernels import compiled
 from ..kb.trie import ROOT, Trie
 from .format import Encoded
-from .network import Network
-from .output import OutputLayer
+from .network import DecoderState, Network
+from .tokens import OutputLayer
 
-_WIDE_NODE = 128  # with more children than this, one matrix product beats a dot product for each
+
+class Beams(NamedTuple):
+    """How far a search goes. With only `count` set, it is plain beam search."""
+
+    count: int
+    margin: float = np.inf  # a path ends when its log-probability is this far behind the mention's best,
+    floor: float = -np.inf  # or below this
+    lookahead: int = 0  # nodes below a beam that are decoded along with it, where the trie hardly branches
 
 
 class Paths(NamedTuple):
@@ -24,118 +30,139 @@ class Paths(NamedTuple):
     lengths: np.ndarray
 
     def take(self, which: np.ndarray) -> "Paths":
-        return Paths(*(column[which] for column in self))
+        return Paths(self.mentions[which], self.nodes[which], self.log_probs[which], self.lengths[which])
 
     @staticmethod
     def joined(parts: list["Paths"]) -> "Paths":
         return Paths(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+class _Tips(NamedTuple):
+    """Paths whose last node is yet to be decoded, with the decoder's row for the node before."""
+
+    paths: Paths
+    parent_slots: np.ndarray
+
+
+class _Decoded(NamedTuple):
+    """One pass of the decoder: the keys of all nodes that it reached, and a row for each that is not a leaf."""
+
+    keys: np.ndarray
+    paths: Paths
+    slots: np.ndarray
+    hidden: np.ndarray
+    normalizers: np.ndarray
+
+
+@compiled
+def _accumulate(steps: np.ndarray, parents: np.ndarray, log_probs: np.ndarray, lengths: np.ndarray) -> None:
+    """Add to each step what its parent, an earlier row, has."""
+    for place in range(len(steps)):
+        log_probs[steps[place]] += log_probs[parents[place]]
+        lengths[steps[place]] += lengths[parents[place]]
+
+
 class TrieDecoder:
     """A network and a trie. It holds nothing of any text, so threads can share it."""
 
     def __init__(self, network: Network, output: OutputLayer, trie: Trie) -> None:
-        self.network = network
-        self.output = output
-        self.trie = trie
-        self._wide_layer = lru_cache(maxsize=64)(self._layer_for_children)
+        self._network = network
+        self._output = output
+        self._trie = trie
+        first_tokens = trie.tokens[trie.children(np.array([ROOT]))[1]]
+        self._first_tokens = len(first_tokens)
+        self._root_layer = output.restricted_to(first_tokens, network.hardware)
 
-    def _layer_for_children(self, node: int) -> tuple[Tensor, Tensor]:
-        first, last = self.trie.first_child[node : node + 2]
-        return self.output.restricted_to(self.trie.tokens[first:last])
+    def search(self, inputs: list[Encoded], listed: np.ndarray, searched: np.ndarray, beams: Beams) -> Paths:
+        """Score the `listed` names, as `mention << 32 | leaf`, and add what beams find for the `searched` mentions.
 
-    def likely_children(self, hidden: Tensor, nodes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """(row, child) pairs that include each row's `count` likeliest children."""
-        is_wide = self.trie.child_counts(nodes) > max(_WIDE_NODE, count)
-        narrow = (~is_wide).nonzero()[0]
-        places, children = self.trie.children(nodes[narrow])
-        all_rows, all_children = [narrow[places]], [children]
-        for node in set(nodes[is_wide].tolist()):
-            rows = (nodes == node).nonzero()[0]
-            best = self.output.best(hidden[self.network.tensor(rows)], self._wide_layer(node), count)
-            all_rows.append(np.repeat(rows, best.shape[1]))
-            all_children.append(best.ravel() + self.trie.first_child[node])
-        return np.concatenate(all_rows), np.concatenate(all_children)
-
-
-class Batch:
-    """Some mentions, encoded once, for any number of searches and scorings."""
-
-    def __init__(self, decoder: TrieDecoder, inputs: list[Encoded]) -> None:
-        self._decoder = decoder
-        self._count = len(inputs)
-        network = decoder.network
-        self._state = network.encode(Ragged.of(encoded.source for encoded in inputs))
-        prompts = Ragged.of(encoded.prompt for encoded in inputs)
-        mentions, positions = spread(np.zeros(len(inputs), np.int64), prompts.lengths)
-        hidden, _ = network.decode(self._state, mentions, prompts.values, positions - 1)
-        self._root_hidden = hidden[network.tensor(prompts.offsets[1:] - 1)]
-        self._root_slots = prompts.lengths - 1
-        self._root_normalizers = decoder.output.normalizers(self._root_hidden)
-
-    def _log_probs(self, hidden: Tensor, normalizers: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-        logits = self._decoder.output.logits(hidden, rows, self._decoder.trie.tokens[nodes])
-        return np.minimum(logits - normalizers[rows], 0)
-
-    def search(
-        self, beams: int, margin: float = np.inf, mentions: np.ndarray | None = None, known: Paths | None = None
-    ) -> Paths:
-        """Beam search for some or all mentions. Returns every finished path, whose place goes to the next best.
-
-        A beam is dropped once it is `margin` behind the mention's best: unfinished, finished or already `known`.
+        The first pass decodes every prefix of the listed names, once. The beams branch off from those.
         """
-        decoder, trie = self._decoder, self._decoder.trie
-        mentions = np.arange(self._count) if mentions is None else mentions
-        zeros = np.zeros_like(mentions)
-        live = Paths(mentions, zeros + ROOT, np.zeros(len(mentions), np.float32), zeros)
-        hidden = self._root_hidden[decoder.network.tensor(mentions)]
-        normalizers, slots = self._root_normalizers[mentions], self._root_slots[mentions]
-        self._state.forget_after(self._root_slots)
-        best_finished = np.full(self._count, -np.inf)
-        if known:
-            np.maximum.at(best_finished, known.mentions, known.log_probs)
-        finished = []
-        while True:
-            rows, children = decoder.likely_children(hidden, live.nodes, 2 * beams)
-            log_probs = live.log_probs[rows] + self._log_probs(hidden, normalizers, rows, children)
-            best = best_per_group(live.mentions[rows], log_probs, 2 * beams)
-            rows = rows[best]
-            grown = Paths(live.mentions[rows], children[best], log_probs[best], live.lengths[rows] + 1)
-            ranks = rank_within(grown.mentions)
-            leaders = np.maximum(grown.log_probs[np.arange(len(ranks)) - ranks], best_finished[grown.mentions])
-            is_close, is_leaf = grown.log_probs >= leaders - margin, trie.child_counts(grown.nodes) == 0
+        trie, (state, tips, root_tokens) = self._trie, self._start(inputs)
+        planned, best, finished = trie.with_ancestors(listed), np.full(len(inputs), -np.inf), []
+        while len(tips.parent_slots):
+            decoded, leaves = self._decode(state, tips, planned, root_tokens)
+            np.maximum.at(best, leaves.mentions, leaves.log_probs)
+            floors = np.where(searched, np.maximum(best - beams.margin, beams.floor), np.inf)
+            grown, parent_slots = self._grow(decoded, floors, beams)
+            is_leaf = trie.child_counts(grown.nodes) == 0
+            finished += [leaves, grown.take(is_leaf)]
+            np.maximum.at(best, finished[-1].mentions, finished[-1].log_probs)
+            going = (~is_leaf).nonzero()[0]  # a finished path's place goes to the next best
+            going = going[rank_within(grown.mentions[going]) < beams.count]
+            tips = _Tips(grown.take(going), parent_slots[going])
+            planned = trie.nearby_descendants(tips.paths.mentions << 32 | tips.paths.nodes, beams.lookahead)
+        return Paths.joined(finished)
 
-            finished.append(grown.take(is_leaf & is_close))
-            np.maximum.at(best_finished, finished[-1].mentions, finished[-1].log_probs)
-            going = (is_close & ~is_leaf).nonzero()[0]
-            going = going[rank_within(grown.mentions[going]) < beams]
-            if not len(going):
-                return Paths.joined(finished)
-            live = grown.take(going)
-            tokens, parents = trie.tokens[live.nodes], slots[rows[going]]
-            hidden, slots = decoder.network.decode(self._state, live.mentions, tokens, parents)
-            normalizers = decoder.output.normalizers(hidden)
+    def _start(self, inputs: list[Encoded]) -> tuple[DecoderState, _Tips, np.ndarray]:
+        """Encode the mentions and decode their prompts, up to the last token, which leads into the root."""
+        count, zeros = len(inputs), np.zeros(len(inputs), np.int64)
+        state = self._network.encode(Ragged.of(encoded.source for encoded in inputs))
+        prompts = Ragged.of(encoded.prompt[:-1] for encoded in inputs)
+        if len(prompts.values):
+            mentions, positions = spread(zeros, prompts.lengths)
+            self._network.decode(
+                state, mentions, prompts.values, np.where(positions, np.arange(len(positions)) - 1, -1)
+            )
+        roots = Paths(np.arange(count), zeros + ROOT, np.zeros(count, np.float32), zeros)
+        tips = _Tips(roots, np.where(prompts.lengths, prompts.offsets[1:] - 1, -1))
+        return state, tips, np.array([encoded.prompt[-1] for encoded in inputs])
 
-    def score(self, mentions: np.ndarray, leaves: np.ndarray) -> Paths:
-        """Score given names in one pass, in which a prefix that several share is computed once."""
-        decoder = self._decoder
-        paths, sources, targets = decoder.trie.steps(leaves)
-        owners, log_probs = mentions[paths].astype(np.int64), np.empty(len(paths), np.float32)
+    def _decode(
+        self, state: DecoderState, tips: _Tips, planned: np.ndarray, root_tokens: np.ndarray
+    ) -> tuple[_Decoded, Paths]:
+        """Decode the tips and the `planned` nodes below them in one pass. Also returns the planned leaves."""
+        trie, tip_keys = self._trie, tips.paths.mentions << 32 | tips.paths.nodes
+        planned = distinct(planned)
+        keys = np.sort(np.concatenate([tip_keys, planned]))
+        mentions, nodes = unpack(keys)
+        at_tips, steps = keys.searchsorted(tip_keys), keys.searchsorted(planned)
+        parents = keys.searchsorted(mentions[steps] << 32 | trie.parents(nodes[steps]))
+        is_inner = trie.child_counts(nodes) > 0
+        inner, rows = is_inner.nonzero()[0], is_inner.cumsum() - 1
 
-        first = sources == ROOT
-        log_probs[first] = self._log_probs(self._root_hidden, self._root_normalizers, owners[first], targets[first])
-        if not first.all():
-            keys, rows = np.unique(owners[~first] << 32 | sources[~first], return_inverse=True)
-            hidden = self._decode_tree(keys)
-            log_probs[~first] = self._log_probs(hidden, decoder.output.normalizers(hidden), rows, targets[~first])
-        return Paths(mentions, leaves, np.bincount(paths, log_probs), np.bincount(paths))
+        slots = len(state.parents) + np.arange(len(inner))
+        parent_slots = np.empty(len(keys), np.int64)
+        parent_slots[at_tips], parent_slots[steps] = tips.parent_slots, slots[rows[parents]]
+        tokens = np.where(nodes == ROOT, root_tokens[mentions], trie.tokens[nodes])
+        states = self._network.decode(state, mentions[inner], tokens[inner], parent_slots[inner])
+        hidden, normalizers = states.cpu().float().numpy(), self._output.normalizers(states)
 
-    def _decode_tree(self, keys: np.ndarray) -> Tensor:
-        """Hidden states for sorted (mention, node) keys that include each node's ancestors below the root."""
-        trie, (mentions, nodes) = self._decoder.trie, unpack(keys)
-        self._state.forget_after(self._root_slots)
-        slots = self._root_slots[mentions] + 1 + rank_within(mentions)
-        parents = trie.parents(nodes)
-        parent_rows = keys.searchsorted(mentions << 32 | parents)
-        parent_slots = np.where(parents == ROOT, self._root_slots[mentions], slots[parent_rows])
-        return self._decoder.network.decode(self._state, mentions, trie.tokens[nodes], parent_slots)[0]
+        paths = Paths(mentions, nodes, np.empty(len(keys), np.float32), np.ones(len(keys), np.int64))
+        paths.log_probs[at_tips], paths.lengths[at_tips] = tips.paths.log_probs, tips.paths.lengths
+        paths.log_probs[steps] = self._log_probs(hidden, normalizers, rows[parents], tokens[steps])
+        _accumulate(steps, parents, paths.log_probs, paths.lengths)
+        return _Decoded(keys, paths.take(inner), slots, hidden, normalizers), paths.take(~is_inner)
+
+    def _grow(self, decoded: _Decoded, floors: np.ndarray, beams: Beams) -> tuple[Paths, np.ndarray]:
+        """Each mention's likeliest steps out of what was decoded, best first, with their parents' slots."""
+        keys, paths, slots, hidden, normalizers = decoded
+        alive = (paths.log_probs >= floors[paths.mentions]).nonzero()[0]
+        rows, children = self._likely_children(hidden, alive, paths.nodes[alive], 2 * beams.count)
+        wanted = paths.mentions[rows] << 32 | children
+        is_new = keys[keys.searchsorted(wanted, "right") - 1] != wanted
+        rows, children = rows[is_new], children[is_new]
+        steps = self._log_probs(hidden, normalizers, rows, self._trie.tokens[children])
+        mentions, log_probs = paths.mentions[rows], paths.log_probs[rows] + steps
+
+        best = best_per_group(mentions, log_probs, 2 * beams.count)
+        leaders = log_probs[best[mentions[best].searchsorted(mentions[best])]]
+        best = best[log_probs[best] >= np.maximum(leaders - beams.margin, floors[mentions[best]])]
+        return Paths(mentions[best], children[best], log_probs[best], paths.lengths[rows[best]] + 1), slots[rows[best]]
+
+    def _log_probs(
+        self, hidden: np.ndarray, normalizers: np.ndarray, rows: np.ndarray, tokens: np.ndarray
+    ) -> np.ndarray:
+        return np.minimum(self._output.logits(hidden, rows, tokens) - normalizers[rows], 0)
+
+    def _likely_children(
+        self, hidden: np.ndarray, rows: np.ndarray, nodes: np.ndarray, count: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """(row, child) pairs that include each row's `count` likeliest children."""
+        # Names begin with thousands of tokens, for which one matrix product beats a dot product for each.
+        is_wide = (nodes == ROOT) & (self._first_tokens > count)
+        places, children = self._trie.children(nodes[~is_wide])
+        if not is_wide.any():
+            return rows[places], children
+        best = self._output.best(hidden, rows[is_wide], self._root_layer, count).ravel() + self._trie.first_child[ROOT]
+        return np.concatenate([rows[~is_wide][places], rows[is_wide].repeat(count)]), np.concatenate([children, best])

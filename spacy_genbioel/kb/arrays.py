@@ -26,14 +26,14 @@ def text_hashes(texts: Iterable[str]) -> np.ndarray:
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    lengths.cumsum(out=offsets[1:])
     return offsets
 
 
 def spread(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every position in the given ranges, as (which range, position)."""
-    rows = np.repeat(np.arange(len(starts)), lengths)
-    return rows, np.arange(len(rows)) + (starts - np.cumsum(lengths) + lengths)[rows]
+    rows = np.arange(len(starts)).repeat(lengths)
+    return rows, np.arange(len(rows)) + (starts - lengths.cumsum() + lengths)[rows]
 
 
 def unpack(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -47,9 +47,15 @@ def run_starts(sorted_keys: np.ndarray) -> np.ndarray:
     return is_start.nonzero()[0]
 
 
+def distinct(keys: np.ndarray) -> np.ndarray:
+    """What `np.unique` gives, several times sooner."""
+    keys = np.sort(keys)
+    return keys[run_starts(keys)]
+
+
 def rank_within(groups: np.ndarray) -> np.ndarray:
     """Each item's place in its group; `groups` is sorted."""
-    return np.arange(len(groups)) - np.searchsorted(groups, groups)
+    return np.arange(len(groups)) - groups.searchsorted(groups)
 
 
 def best_per_group(groups: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
@@ -99,7 +105,7 @@ class Ragged:
 
     @property
     def lengths(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def gather(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The values of some rows, as (place in `rows`, value)."""

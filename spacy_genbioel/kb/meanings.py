@@ -1,7 +1,10 @@
-"""The names' word-vector sums, in clusters, so that a search reads only a few of them."""
+"""The names as words, and a search for those whose word vectors add up to nearly a given vector.
+
+No name's vector is stored, only the signs of its coordinates. A search reads those of a few clusters, and adds up
+the vectors of the closest names again.
+"""
 
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -10,103 +13,137 @@ import torch
 from torch.nn import functional
 
 from ..progress import progress
-from .arrays import Ragged, Strings, best_per_group, map_arrays, save_arrays
+from .arrays import Arrays, Ragged, best_per_group, map_arrays, save_arrays, text_hashes
+from .kernels import NOTHING, compiled, dot, frozen, item_of, keep_best, kept_items
+from .normalize import head_of
+from .vocabulary import Vocabulary
 from .word_vectors import WordVectors
+from .wordings import Wordings, cosines
 
-MANIFEST = "meanings.json"
+MANIFEST = "words.json"
 _NAMES_PER_CLUSTER = 400
-_MOST_CLUSTERS = 8192
+_MOST_CLUSTERS = 2048
 _SAMPLES_PER_CLUSTER = 24
-_PROBES = 6
-_MOST_PER_PROBE = 5000
+_FEWEST_PROBES, _MOST_PROBES = 5, 24
+_NAMES_PER_SEARCH = 8000  # the probes stop here, once there have been the fewest
+_SHORTLIST = 64
 _BLOCK = 100_000
 _SCALE = 300  # a unit vector's coordinates stay below 127 / 300
 
 
+def head_keys(texts: list[str]) -> np.ndarray:
+    """Numbers that are equal for texts with the same main noun."""
+    return text_hashes(map(head_of, texts)).astype(np.uint16)
+
+
+def _bits(flags: np.ndarray) -> np.ndarray:
+    """Each row's flags, 64 to a number."""
+    packed = np.zeros((len(flags), -(-flags.shape[1] // 64) * 8), np.uint8)
+    packed[:, : -(-flags.shape[1] // 8)] = np.packbits(flags, axis=1)
+    return packed.view(np.uint64)
+
+
 def _nearest(vectors: torch.Tensor, centers: torch.Tensor) -> torch.Tensor:
     # NumPy's argmax is several times faster than PyTorch's.
-    return torch.cat([torch.from_numpy((block.float() @ centers.T).numpy().argmax(1)) for block in vectors.split(2048)])
+    return torch.cat([torch.from_numpy((block @ centers.T).numpy().argmax(1)) for block in vectors.split(512)])
 
 
-def _cluster(vectors: torch.Tensor) -> torch.Tensor:
+def _cluster(names: Wordings, total: int) -> torch.Tensor:
     """A few rounds of spherical k-means on a sample."""
-    count = min(_MOST_CLUSTERS, len(vectors) // _NAMES_PER_CLUSTER + 1)
-    sample = vectors[
-        torch.from_numpy(np.random.default_rng(0).permutation(len(vectors))[: count * _SAMPLES_PER_CLUSTER])
-    ].float()
-    centers = functional.normalize(sample[:count])
+    count = min(_MOST_CLUSTERS, total // _NAMES_PER_CLUSTER + 1)
+    sample = torch.from_numpy(
+        names.vectors(np.random.default_rng(0).permutation(total)[: count * _SAMPLES_PER_CLUSTER])
+    )
+    centers = sample[:count]
     for _ in range(5):
         centers = functional.normalize(centers.index_add(0, _nearest(sample, centers), sample))
     return centers
 
 
+@compiled
+def _count_bits(bits: np.uint64) -> np.int64:
+    """In the form that compilers turn into one instruction."""
+    bits -= bits >> np.uint64(1) & np.uint64(0x5555555555555555)
+    bits = (bits & np.uint64(0x3333333333333333)) + (bits >> np.uint64(2) & np.uint64(0x3333333333333333))
+    bits = bits + (bits >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return np.int64(bits * np.uint64(0x0101010101010101) >> np.uint64(56))
+
+
+@compiled
+def _shortlist(queries: tuple[np.ndarray, ...], index: tuple[np.ndarray, ...], count: int) -> np.ndarray:
+    """The rows of `signs` that agree most with each query's. A query's large coordinates count three times."""
+    (vectors, query_signs, query_large), (centers, bounds, signs) = queries, index
+    best = np.full((len(vectors), count), NOTHING, np.int64)
+    for query in range(len(vectors)):
+        vector, own, wanted, large = vectors[query], best[query], query_signs[query], query_large[query]
+        probes, read = np.full(min(_MOST_PROBES, len(centers)), NOTHING, np.int64), 0
+        for cluster in range(len(centers)):
+            score = int((dot(vector, centers[cluster]) + 2 * _SCALE) * 1000)
+            if score >= probes[-1] >> 32:
+                keep_best(probes, score, cluster)
+        for probe in range(len(probes)):
+            if probe >= _FEWEST_PROBES and read >= _NAMES_PER_SEARCH:
+                break
+            cluster = item_of(probes[probe])
+            read += bounds[cluster + 1] - bounds[cluster]
+            for row in range(bounds[cluster], bounds[cluster + 1]):
+                score = 0
+                for part in range(len(wanted)):
+                    same = ~(signs[row, part] ^ wanted[part])
+                    score += _count_bits(same) + 2 * _count_bits(same & large[part])
+                if score > own[-1] >> 32:
+                    keep_best(own, score, row)
+    return best
+
+
 @dataclass(frozen=True)
 class MeaningIndex:
-    centers: np.ndarray
+    names: Wordings
+    heads: np.ndarray
+    centers: np.ndarray  # 8-bit
     members: Ragged  # each cluster's names
-    vectors: np.ndarray  # 8-bit, in the order of `members`
-    places: np.ndarray  # each name's row of `vectors`
+    signs: np.ndarray  # in the order of `members`
 
     @classmethod
-    def build(cls, names: Strings, word_vectors: WordVectors) -> Self:
-        texts, starts = iter(names), range(0, len(names), _BLOCK)
-        vectors = torch.empty(len(names), word_vectors.grams.shape[1], dtype=torch.int8)
-        for start in progress(starts, "Embedding names", "blocks"):
-            vectors[start : start + _BLOCK] = (
-                (word_vectors.embed(islice(texts, _BLOCK)) * _SCALE).round().clamp(-127, 127)
-            )
-        centers = _cluster(vectors)
-        clusters = [
-            _nearest(vectors[start : start + _BLOCK], centers)
-            for start in progress(starts, "Clustering names", "blocks")
-        ]
+    def build(cls, kb: Vocabulary, word_vectors: WordVectors) -> Self:
+        total = len(kb.names)
+        names = Wordings(*map(frozen, Wordings.of(progress(kb.names, "Splitting names", "names"), word_vectors)))
+        centers, heads, signs, clusters = _cluster(names, total), [], [], []
+        for start in progress(range(0, total, _BLOCK), "Clustering names", "blocks"):
+            rows = np.arange(start, min(start + _BLOCK, total))
+            vectors = names.vectors(rows)
+            heads.append(head_keys(kb.synonyms.texts(kb.first_synonyms_of(rows))))
+            signs.append(_bits(vectors > 0))
+            clusters.append(_nearest(torch.from_numpy(vectors), centers))
         members = Ragged.grouping(torch.cat(clusters).numpy(), len(centers))
-        return cls(
-            centers.numpy(),
-            members,
-            vectors.numpy()[members.values],
-            members.values.argsort().astype(np.int32),
-        )
+        whole = (centers * _SCALE).round().clamp(-127, 127).to(torch.int8).numpy()
+        built = cls(names, np.concatenate(heads), whole, members, np.concatenate(signs)[members.values])
+        return cls._stored({name: frozen(values) for name, values in built._arrays().items()})
+
+    @classmethod
+    def _stored(cls, arrays: Arrays) -> Self:
+        names = Wordings(*(arrays[field] for field in Wordings._fields))
+        return cls(names, arrays["heads"], arrays["centers"], Ragged.stored(arrays, "members"), arrays["signs"])
+
+    def _arrays(self) -> Arrays:
+        own = {"heads": self.heads, "centers": self.centers, "signs": self.signs}
+        return self.names._asdict() | self.members.arrays("members") | own
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        arrays, _ = map_arrays(folder, MANIFEST)
-        return cls(np.array(arrays["centers"]), Ragged.stored(arrays, "members"), arrays["vectors"], arrays["places"])
+        return cls._stored(map_arrays(folder, MANIFEST)[0])
 
     def save(self, folder: Path) -> None:
-        arrays = {"centers": self.centers, "vectors": self.vectors, "places": self.places}
-        save_arrays(folder, MANIFEST, arrays | self.members.arrays("members"), {})
+        save_arrays(folder, MANIFEST, self._arrays(), {})
 
     def cosines(self, queries: np.ndarray, query_of: np.ndarray, names: np.ndarray) -> np.ndarray:
-        cosines = np.empty(len(names), np.float32)
-        for start in range(0, len(names), 4096):
-            part = slice(start, start + 4096)
-            cosines[part] = np.einsum(
-                "ij,ij->i", queries[query_of[part]], self.vectors[self.places[names[part]]].astype(np.float32)
-            )
-        return cosines / _SCALE
+        return cosines(queries, query_of, self.names, names.astype(np.int64, copy=False))
 
     def search(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Each unit vector's nearest names, best first, as (place in `queries`, name)."""
-        # Whole numbers multiply exactly, so a query finds the same names whatever else is in its batch.
-        rounded = torch.from_numpy(np.rint(queries * _SCALE))
-        probes = (
-            (rounded @ torch.from_numpy(np.rint(self.centers * _SCALE)).T)
-            .topk(min(_PROBES, len(self.centers)))
-            .indices.numpy()
-        )
-        visitors = Ragged.grouping(probes.ravel(), len(self.centers))
-        owners, rows, scores = [], [], []
-        for cluster in np.unique(probes).tolist():
-            asking, (start, end) = (
-                visitors.row(cluster) // probes.shape[1],
-                self.members.offsets[cluster : cluster + 2],
-            )
-            block = torch.from_numpy(self.vectors[start : min(end, start + _MOST_PER_PROBE)].astype(np.float32))
-            best = (rounded[torch.from_numpy(asking)] @ block.T).topk(min(count, len(block)), sorted=False)
-            owners.append(np.repeat(asking, best.indices.shape[1]))
-            rows.append(best.indices.numpy().ravel() + start)
-            scores.append(best.values.numpy().ravel())
-        owner, row, score = map(np.concatenate, (owners, rows, scores))
-        chosen = best_per_group(owner, score, count)
-        return owner[chosen].astype(np.int64), self.members.values[row[chosen]]
+        asked = (queries, _bits(queries > 0), _bits(queries * queries > 0.7 / queries.shape[1]))
+        index = (self.centers, self.members.offsets, self.signs)
+        owners, rows = kept_items(_shortlist(asked, index, max(count, _SHORTLIST)))
+        names = self.members.values[rows]
+        best = best_per_group(owners, self.cosines(queries, owners, names), count)
+        return owners[best], names[best]

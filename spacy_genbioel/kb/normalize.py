@@ -32,6 +32,8 @@ _BRITISH = re.compile(r"[ao](?=e[a-z])|(?<=\w\wo)u(?=r)")
 _DERIVATION = re.compile(
     r"(?<=\w{4})(?:(?<=plas)tic|o(?:sis|tic)|iti[sc]|ic(?:al|ity)?|al(?:ity)?|ar|ous|i?a|ive|ion|ed|ing|en[tc][ey]?|u[sm]|[eiy])$"
 )
+_AFTER_HEAD = re.compile(r", | of | in | \(")
+_PREFIX = re.compile(r"\b(pre|post|non|anti|hypo|hyper|intra|inter|extra|sub|supra|peri|multi|poly) (?=[a-z]{4})")
 _PLURALS = (("ies", "y"), ("oses", "osis"), ("sses", "ss"), ("ches", "ch"), ("shes", "sh"), ("xes", "x"))
 
 
@@ -82,19 +84,30 @@ def _stem(word: str) -> str:
     return word
 
 
+def join_prefixes(name: str) -> str:
+    """A normalised name with "pre auricular" as one word."""
+    return _PREFIX.sub(r"\1", name) if _PREFIX.search(name) else name
+
+
 def stems(name: str) -> list[str]:
     """A normalised name's content words, singular and in American spelling."""
     return [_stem(word) for word in _LETTERS_OR_DIGITS.findall(name) if word not in _FILLERS]
 
 
 @lru_cache(maxsize=1 << 17)
-def _root(word: str) -> str:
-    return _DERIVATION.sub("", _stem(word))
+def root_of(stem: str) -> str:
+    """A stem less its derivational ending: "dysplastic patella" has the roots of "patellar dysplasia"."""
+    return _DERIVATION.sub("", stem)
 
 
-def roots(name: str) -> list[str]:
-    """`stems` without their derivational endings: "dysplastic patella" has those of "patellar dysplasia"."""
-    return [_root(word) for word in _LETTERS_OR_DIGITS.findall(name) if word not in _FILLERS]
+@lru_cache(maxsize=1 << 17)
+def _last_root(word: str) -> str:
+    return "".join(map(root_of, stems(normalize(word))[-1:]))
+
+
+def head_of(text: str) -> str:
+    """The root of the main noun: "sore" in "Cold Sore", "Sore, Cold" and "sore of the lip"."""
+    return next(filter(None, map(_last_root, reversed(_AFTER_HEAD.split(text, 1)[0].split()))), "")
 
 
 def loosen(name: str) -> str:

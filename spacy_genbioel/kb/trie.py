@@ -8,9 +8,12 @@ import numpy as np
 
 from ..progress import progress
 from .arrays import KeyIndex, Ragged, map_arrays, offsets_of, save_arrays, spread
+from .kernels import compiled, frozen
 
 MANIFEST = "trie.json"
 ROOT = 0
+_NODE_MASK = (1 << 32) - 1
+_FEW_CHILDREN = 3
 
 
 @dataclass(frozen=True)
@@ -69,13 +72,49 @@ class Trie:
         """The root's parent is -1."""
         return self.first_child.searchsorted(nodes.astype(np.int32), "right") - 1
 
-    def steps(self, leaves: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Every step from the root to some leaves, as (place in `leaves`, the node left, the node entered)."""
-        steps, paths, nodes = [], np.arange(len(leaves)), leaves.astype(np.int64)
-        while len(paths):
-            parents = self.parents(nodes)
-            steps.append((paths, parents, nodes))
-            going = parents != ROOT
-            paths, nodes = paths[going], parents[going]
-        paths, sources, targets = map(np.concatenate, zip(*steps, strict=True))
-        return paths, sources, targets
+    def with_ancestors(self, keys: np.ndarray) -> np.ndarray:
+        """For `owner << 32 | node` keys, those of every node on the way from the root, which is left out."""
+        return _with_ancestors(frozen(self.first_child), keys)
+
+    def nearby_descendants(self, keys: np.ndarray, most: int) -> np.ndarray:
+        """For each such key, those of up to `most` inner nodes below it, as far as the trie hardly branches."""
+        return _nearby_descendants(frozen(self.first_child), keys, most)
+
+
+@compiled
+def _with_ancestors(first_child: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    depth, level_start = 0, 1
+    while level_start < first_child[-1]:
+        depth, level_start = depth + 1, max(level_start + 1, first_child[level_start])
+    found = np.empty(len(keys) * depth, np.int64)
+    count = 0
+    for key in keys:
+        node = key & _NODE_MASK
+        while node != ROOT and count < len(found):
+            found[count] = key & ~_NODE_MASK | node
+            count += 1
+            low, high = 0, node  # the parent is the last node whose children start at or before this one
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (middle, high) if first_child[middle] <= node else (low, middle)
+            node = low
+    return found[:count]
+
+
+@compiled
+def _nearby_descendants(first_child: np.ndarray, keys: np.ndarray, most: int) -> np.ndarray:
+    found = np.empty(len(keys) * most, np.int64)
+    count = 0
+    for key in keys:
+        node, waiting, limit = key & _NODE_MASK, count, count + most
+        while True:
+            if first_child[node + 1] - first_child[node] <= _FEW_CHILDREN:
+                for child in range(first_child[node], first_child[node + 1]):
+                    if count < limit and first_child[child + 1] > first_child[child]:
+                        found[count] = key & ~_NODE_MASK | child
+                        count += 1
+            if waiting == count:
+                break
+            node = found[waiting] & _NODE_MASK
+            waiting += 1
+    return found[:count]

@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Arrays, KeyIndex, Ragged, Strings, map_arrays, save_arrays, text_hashes
 from .concept import Concept, comparable_id
+from .kernels import frozen
 from .lexical import LexicalIndex
 from .normalize import loosen
 
@@ -23,7 +24,7 @@ class Vocabulary:
     """
 
     def __init__(self, arrays: Arrays, facts: dict[str, Any], folder: Path | None = None) -> None:
-        self._arrays = arrays
+        self._arrays = arrays = {name: frozen(values) for name, values in arrays.items()}
         self.facts = facts
         self.folder = folder
         self.ids = Strings.stored(arrays, "ids")
@@ -99,6 +100,9 @@ class Vocabulary:
         """A concept's distinct names, the canonical one first."""
         names = self.synonym_names[self.first_synonym[row] : self.first_synonym[row + 1]]
         return np.fromiter(dict.fromkeys(names.tolist()), np.int64)
+
+    def first_synonyms_of(self, names: np.ndarray) -> np.ndarray:
+        return self.name_synonyms.values[self.name_synonyms.offsets[names]]
 
     def exact_names(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """The names that equal normalised texts, as (place in `texts`, name)."""

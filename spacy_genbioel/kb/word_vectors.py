@@ -6,38 +6,40 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import torch
 import xxhash
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
-from torch.nn import functional
 
 from ..errors import InputError
 from .arrays import KeyIndex, Ragged, text_hash, text_hashes
-from .normalize import stems
+from .normalize import join_prefixes, stems
 
 FILE_NAME = "word_vectors.safetensors"
 GRAM_ROWS = 4096
+MOST_WORDS = 100  # of one text
+_MOST_GRAMS = 100
+_WORDS_PER_BLOCK = 4096
 
 
 def gram_rows(word: str) -> list[int]:
     """The rows of a word's hashed character 4-grams, whose mean stands in for a word that has no row."""
     padded = f"<{word}>"
-    return [text_hash(padded[start : start + 4]) % GRAM_ROWS for start in range(max(1, len(padded) - 3))]
+    return [text_hash(padded[start : start + 4]) % GRAM_ROWS for start in range(max(1, len(padded) - 3))[:_MOST_GRAMS]]
 
 
 def as_words(names: Iterable[str]) -> tuple[Ragged, list[str]]:
     """Normalised names as rows of word numbers, and the words that those number."""
     numbers: dict[str, int] = {}
-    rows = Ragged.of([numbers.setdefault(word, len(numbers)) for word in stems(name) or [name]] for name in names)
+    rows = Ragged.of(
+        [numbers.setdefault(word, len(numbers)) for word in stems(join_prefixes(name))[:MOST_WORDS] or name.split()[:1]]
+        for name in names
+    )
     return rows, list(numbers)
 
 
-def pooled(rows: Ragged, table: torch.Tensor, mode: str) -> torch.Tensor:
-    """The "sum" or "mean" of the table's vectors for each row."""
-    return functional.embedding_bag(
-        torch.from_numpy(rows.values).long(), table, torch.from_numpy(rows.offsets[:-1]), mode=mode
-    )
+def _quantize(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    scales = (np.maximum(np.abs(vectors).max(1), 1e-9) / 127).astype(np.float32)
+    return np.rint(vectors / scales[:, None]).astype(np.int8), scales
 
 
 class WordVectors:
@@ -50,23 +52,16 @@ class WordVectors:
         self.grams = self._rows(np.arange(GRAM_ROWS))
 
     @classmethod
-    def of(cls, grams: torch.Tensor, hashes: np.ndarray, words: torch.Tensor) -> Self:
-        table = torch.cat([grams, words]).detach().numpy()
-        scales = np.maximum(np.abs(table).max(1), 1e-9) / 127
+    def of(cls, grams: np.ndarray, hashes: np.ndarray, words: np.ndarray) -> Self:
+        table, scales = _quantize(np.concatenate([grams, words]))
         index = KeyIndex.of(hashes, GRAM_ROWS + np.arange(len(hashes)))
-        return cls(
-            {
-                "table": np.rint(table / scales[:, None]).astype(np.int8),
-                "scales": scales,
-                **index.arrays("stems"),
-            }
-        )
+        return cls({"table": table, "scales": scales, **index.arrays("stems")})
 
-    def updated(self, words: list[str], vectors: torch.Tensor) -> Self:
+    def updated(self, words: list[str], vectors: np.ndarray) -> Self:
         hashes = text_hashes(words)
         kept = ~np.isin(self._index.keys, hashes)
         hashes = np.concatenate([self._index.keys[kept], hashes])
-        return self.of(self.grams, hashes, torch.cat([self._rows(self._index.rows[kept]), vectors]))
+        return self.of(self.grams, hashes, np.concatenate([self._rows(self._index.rows[kept]), vectors]))
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -82,28 +77,23 @@ class WordVectors:
     def key(self) -> str:
         return xxhash.xxh3_64_hexdigest(self._table.data)
 
-    def _rows(self, rows: np.ndarray) -> torch.Tensor:
-        return torch.from_numpy(self._table[rows] * self._scales[rows, None])
+    def _rows(self, rows: np.ndarray) -> np.ndarray:
+        return self._table[rows] * self._scales[rows, None]
 
-    def words(self, words: list[str]) -> torch.Tensor:
-        places, rows = self._index.find(text_hashes(words), 1)
-        known = set(places.tolist())
-        vectors = pooled(
-            Ragged.of(() if place in known else gram_rows(word) for place, word in enumerate(words)),
-            self.grams,
-            "mean",
-        )
-        vectors[torch.from_numpy(places)] = self._rows(rows)
-        return vectors
+    def compact(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each stem's 8-bit vector, its scale, and whether it is only guessed from the stem's n-grams."""
+        rows = np.zeros(len(words), np.int64)
+        places, found = self._index.find(text_hashes(words), 1)
+        rows[places] = found
+        table, scales = self._table[rows], self._scales[rows]
+        unknown = (rows == 0).nonzero()[0]
+        for start in range(0, len(unknown), _WORDS_PER_BLOCK):
+            places = unknown[start : start + _WORDS_PER_BLOCK]
+            grams = Ragged.of(gram_rows(words[place]) for place in places)
+            sums = np.add.reduceat(self.grams[grams.values], grams.offsets[:-1])
+            table[places], scales[places] = _quantize(sums / grams.lengths[:, None])
+        return table, scales, rows == 0
 
-    def embed(self, names: Iterable[str]) -> torch.Tensor:
-        """Unit vectors for normalised texts."""
-        rows, words = as_words(names)
-        return functional.normalize(pooled(rows, self.words(words), "sum"))
-
-    def unknown_share(self, names: Iterable[str]) -> np.ndarray:
-        """For each normalised text, the share of its words whose vectors are only guessed from their n-grams."""
-        rows, words = as_words(names)
-        is_unknown = np.ones(len(words))
-        is_unknown[self._index.find(text_hashes(words), 1)[0]] = 0
-        return np.add.reduceat(is_unknown[rows.values], rows.offsets[:-1]) / rows.lengths
+    def words(self, words: list[str]) -> np.ndarray:
+        table, scales, _ = self.compact(words)
+        return table * scales[:, None]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..kb import Vocabulary
+from ..kb.arrays import run_starts
 from .mention import Candidate, Ranking
 
 
@@ -26,4 +27,5 @@ def rankings(kb: Vocabulary, count: int, owners: np.ndarray, synonyms: np.ndarra
 def first_per_concept(kb: Vocabulary, owners: np.ndarray, synonyms: np.ndarray) -> np.ndarray:
     """The places, in order, where each owner meets each concept for the first time."""
     keys = owners.astype(np.int64) << 32 | kb.synonym_concepts[synonyms]
-    return np.sort(np.unique(keys, return_index=True)[1])
+    order = keys.argsort(kind="stable")
+    return np.sort(order[run_starts(keys[order])])

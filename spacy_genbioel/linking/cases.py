@@ -63,11 +63,11 @@ class Sorter:
         kb, names = self._kb, [normalize(text) for text, _ in spans]
         matches = exact_matches(kb, names)
         synonyms = [sole_match(kb, text, found) for (text, _), found in zip(spans, matches, strict=True)]
-        labels = {label: number for number, label in enumerate({label for _, label in spans})}
-        label_of = np.array([labels[label] for _, label in spans])
+        labels = [label for _, label in spans]
         concepts = kb.synonym_concepts[[synonym or 0 for synonym in synonyms]]
-        disagreements = self._label_types.disagree(list(labels), label_of, concepts).tolist()
-        known = set(filter(self._label_types.is_known, labels))
+        fits = self._label_types.fits(labels)
+        disagreements = self._label_types.disagree(fits, np.arange(len(spans)), concepts).tolist()
+        known = set(filter(self._label_types.is_known, set(labels)))
 
         verdicts = []
         for (text, label), name, found, synonym, disagrees in zip(

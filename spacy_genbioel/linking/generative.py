@@ -4,7 +4,7 @@ import numpy as np
 
 from ..generator.format import Query
 from ..generator.generator import Generator
-from ..generator.search import Paths
+from ..generator.search import Beams
 from ..kb import Vocabulary
 from ..kb.arrays import rank_within
 from ..kb.normalize import normalize, written_form
@@ -41,15 +41,12 @@ class GenerativeLinking:
         return [[ranked[place] for place in own] for own in places]
 
     def _generate(self, queries: list[Query]) -> list[Ranking]:
-        kb, beams, found = self._kb, max(BEAMS, self._k), []
-        for places, batch in self._generator.batches(queries, beams):
-            paths = batch.search(beams)
-            found.append(paths._replace(mentions=places[paths.mentions]))
-        paths = Paths.joined(found)
+        kb, paths = self._kb, self._generator.search(queries, Beams(max(BEAMS, self._k)))
         of_path, names = self._generator.trie.leaf_names.find(paths.nodes)
         of_name, synonyms = kb.name_synonyms.gather(names)
         paths = paths.take(of_path[of_name])
-        owners, scores = paths.mentions, np.exp(paths.log_probs / paths.lengths)
+        penalties = paths.lengths**self._generator.checkpoint.spec.length_penalty
+        owners, scores = paths.mentions, np.exp(paths.log_probs / penalties)
 
         # Concepts with the same name go by signs and case, annotated uses, canonical name, and order.
         forms = [written_form(query.mention) for query in queries]

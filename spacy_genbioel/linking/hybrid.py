@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..generator.generator import Generator
-from ..kb.arrays import best_per_group
+from ..kb.arrays import best_per_group, distinct
 from ..kb.normalize import normalize
 from .candidates import describe, first_per_concept, rankings
 from .cases import Case, Sorter, Triage
@@ -15,11 +15,12 @@ from .indexes import Indexes
 from .labels import LabelTypes
 from .mention import Mention, Ranking
 from .proposals import Effort, exact_keys, generate, list_names
+from .questions import Questions
 from .ranker import Ranker, per_owner
 
 
 class Screened(NamedTuple):
-    vectors: np.ndarray  # of the cases
+    questions: Questions
     pairs: Pairs
     scores: np.ndarray
 
@@ -31,40 +32,40 @@ class HybridLinking:
         self._meanings = indexes.meanings()
         self._generator = generator
         self._k = k
-        labels = LabelTypes(self._kb)
-        self._features = Features(self._kb, self._meanings, self._word_vectors, labels)
-        self.sorter = Sorter(self._kb, generator.codec, labels)
+        self._labels = LabelTypes(self._kb)
+        self._features = Features(self._kb, self._meanings, self._labels)
+        self.sorter = Sorter(self._kb, generator.codec, self._labels)
         self.ranker = ranker
         self.effort = Effort(lexical_concepts=max(k, Effort().lexical_concepts))
 
     def screen(self, cases: list[Case]) -> Screened:
         """Each case's listed concepts, and how likely they are before the generator has its say."""
-        vectors = self._word_vectors.embed(case.name for case in cases).numpy()
-        pairs = self._features.pairs(cases, vectors, list_names(self._kb, self._meanings, cases, vectors, self.effort))
+        questions = Questions.of(cases, self._kb, self._word_vectors, self._labels)
+        pairs = self._features.pairs(questions, list_names(self._kb, self._meanings, questions, self.effort))
         screen = self.ranker.screen
-        return Screened(
-            vectors, pairs, screen.probabilities(pairs.owners, pairs.columns) if screen else np.zeros(len(pairs.owners))
-        )
+        scores = screen.probabilities(pairs.owners, pairs.columns) if screen else np.zeros(len(pairs.owners))
+        return Screened(questions, pairs, scores)
 
     def examine(self, triage: Triage, screened: Screened) -> Pairs | None:
         """For the slots that the screen is not sure of, their candidates' features with the generator's scores."""
-        kb, effort, (vectors, (owners, synonyms, columns), scores) = self._kb, self.effort, screened
+        kb, effort, (questions, (owners, synonyms, columns), scores) = self._kb, self.effort, screened
         best = np.zeros(len(triage.cases))
         np.maximum.at(best, owners, scores)
         rivals = np.bincount(owners, scores * effort.clear_lead > best[owners], len(best))
         is_sure = (best >= effort.sure) | ((best >= effort.search_below) & (rivals == 1))
         # The screen cannot weigh a shared name's context as the generator can.
         is_unsure = ~is_sure | (np.bincount(owners, columns["name_is_shared"], len(best)) > 0)
-        unsure, numbers = is_unsure.nonzero()[0], is_unsure.cumsum() - 1
-        if not len(unsure):
+        if not is_unsure.any():
             return None
-        cases = [triage.cases[number] for number in unsure]
         kept = best_per_group(owners, scores, effort.scored_concepts if self.ranker.screen else len(scores))
-        kept = kept[is_unsure[owners[kept]] & (scores[kept] >= effort.least_share * best[owners[kept]])]
-        keys = np.concatenate([numbers[owners[kept]] << 32 | kb.synonym_names[synonyms[kept]], exact_keys(kb, cases)])
-        scored = generate(self._generator, cases, np.unique(keys), best[unsure] < effort.search_below, effort)
-        pairs = self._features.pairs(cases, vectors[unsure], scored.keys, scored)
-        pairs = pairs._replace(owners=unsure[pairs.owners]).for_slots(triage)
+        kept = kept[scores[kept] >= effort.least_share * best[owners[kept]]]
+        keys = distinct(
+            np.concatenate([owners[kept] << 32 | kb.synonym_names[synonyms[kept]], exact_keys(kb, questions)])
+        )
+        scored = generate(
+            self._generator, triage.cases, keys[is_unsure[keys >> 32]], best < effort.search_below, effort.beams
+        )
+        pairs = self._features.pairs(questions, scored.keys, scored).for_slots(triage)
 
         documents = [triage.slots[slot].document for slot in pairs.owners.tolist()]
         linked = {number: self._settled_concepts(triage.outcomes[number]) for number in set(documents)}

@@ -33,7 +33,7 @@ class Indexes:
 
     @property
     def _meanings_name(self) -> str:
-        return f"meanings-{self.word_vectors.key}"
+        return f"words-{self.word_vectors.key}"
 
     def trie(self) -> Trie:
         return load_derived(
@@ -48,7 +48,7 @@ class Indexes:
             self.kb,
             self._meanings_name,
             MeaningIndex.open,
-            lambda: MeaningIndex.build(self.kb.names, self.word_vectors),
+            lambda: MeaningIndex.build(self.kb, self.word_vectors),
         )
 
     def save_with_vocabulary(self, folder: Path) -> None:

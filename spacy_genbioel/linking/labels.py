@@ -39,12 +39,15 @@ class LabelTypes:
         """Whether the label names a kind of concept that this vocabulary has."""
         return bool(self._fitting(label).any())
 
-    def disagree(self, labels: list[str], label_of: np.ndarray, concepts: np.ndarray) -> np.ndarray:
-        """For each concept, whether it has types and none fits its known label, `labels[label_of]`."""
-        if not self._type_names or not len(concepts):
+    def fits(self, labels: list[str]) -> np.ndarray:
+        """[labels, types]: whether the type fits the label. Every type fits a label that is not known."""
+        fitting = np.array([self._fitting(label) for label in labels])
+        return fitting | ~fitting.any(1, keepdims=True)
+
+    def disagree(self, fits: np.ndarray, label_of: np.ndarray, concepts: np.ndarray) -> np.ndarray:
+        """For each concept, whether it has types and none fits its label, a row of `fits`."""
+        if fits.all():
             return np.zeros(len(concepts), bool)
-        fitting = np.stack([self._fitting(label) for label in labels])
         rows, types = self._concept_types.gather(concepts)
         has_types = np.bincount(rows, minlength=len(concepts)) > 0
-        fits = np.bincount(rows, fitting[label_of[rows], types], len(concepts)) > 0
-        return has_types & ~fits & fitting[label_of].any(1)
+        return has_types & (np.bincount(rows, fits[label_of[rows], types], len(concepts)) == 0)

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..generator.generator import Generator
-from ..generator.search import Paths
+from ..generator.search import Beams
 from ..kb import Vocabulary
-from ..kb.arrays import Ragged, offsets_of, rank_within, unpack
+from ..kb.arrays import Ragged, distinct, rank_within, run_starts, unpack
 from ..kb.meanings import MeaningIndex
 from .candidates import first_per_concept
 from .cases import Case
+from .questions import NO_NAME, Questions
 
 _NAMES_PER_CONCEPT = 3
 _LOOSE_NAMES = 2
@@ -27,8 +28,7 @@ class Effort(NamedTuple):
     clear_lead: float = 4  # between the two, it does not run if the best is this many times the next
     scored_concepts: int = 2
     least_share: float = 0.2  # of the best concept's probability, for another to be scored
-    beams: int = 2
-    margin: float = 1.5
+    beams: Beams = Beams(2, margin=1.5, floor=-6, lookahead=6)
 
 
 class Scored(NamedTuple):
@@ -39,46 +39,45 @@ class Scored(NamedTuple):
 
 def _first_concepts(kb: Vocabulary, owners: np.ndarray, names: np.ndarray, count: int) -> np.ndarray:
     """From each owner's names, best first, the best name of each of its first `count` concepts."""
-    best = first_per_concept(kb, owners, kb.name_synonyms.values[kb.name_synonyms.offsets[names]])
+    best = first_per_concept(kb, owners, kb.first_synonyms_of(names))
     best = best[rank_within(owners[best]) < count]
     return owners[best] << 32 | names[best]
 
 
-def exact_keys(kb: Vocabulary, cases: list[Case]) -> np.ndarray:
+def exact_keys(kb: Vocabulary, questions: Questions) -> np.ndarray:
     """Each case's exact name, and the canonical names of the concepts that have it."""
-    owners, names = kb.exact_names([case.name for case in cases])
+    owners = (questions.exact_names[:, 0] != NO_NAME).nonzero()[0]
+    if not len(owners):
+        return owners
+    names = questions.exact_names[owners, 0]
     which, synonyms = kb.name_synonyms.gather(names)
     few = rank_within(which) < _MOST_OWNERS
-    canonical = kb.synonym_names[kb.first_synonym[kb.synonym_concepts[synonyms[few]]]]
-    return np.concatenate([owners << 32 | names, owners[which[few]] << 32 | canonical])
+    return np.concatenate([owners << 32 | names, owners[which[few]] << 32 | canonical_names(kb, synonyms[few])])
 
 
-def list_names(
-    kb: Vocabulary, meanings: MeaningIndex, cases: list[Case], vectors: np.ndarray, effort: Effort
-) -> np.ndarray:
+def canonical_names(kb: Vocabulary, synonyms: np.ndarray) -> np.ndarray:
+    return kb.synonym_names[kb.first_synonym[kb.synonym_concepts[synonyms]]]
+
+
+def list_names(kb: Vocabulary, meanings: MeaningIndex, questions: Questions, effort: Effort) -> np.ndarray:
     """The names that are found without the generator."""
-    texts = [case.name for case in cases]
-    looked_up = (kb.loose_names(texts, _LOOSE_NAMES), kb.exact_names([case.short_form for case in cases]))
-    keys = [exact_keys(kb, cases), *(owners << 32 | names for owners, names in looked_up)]
+    owners, names = kb.loose_names(questions.texts, _LOOSE_NAMES)
+    abbreviated = (questions.exact_names[:, 1] != NO_NAME).nonzero()[0]
+    keys = [exact_keys(kb, questions), owners << 32 | names, abbreviated << 32 | questions.exact_names[abbreviated, 1]]
     if count := effort.lexical_concepts:
-        keys.append(_first_concepts(kb, *kb.lexical.search(texts, _NAMES_PER_CONCEPT * count), count))
+        keys.append(_first_concepts(kb, *kb.lexical.search(questions.texts, _NAMES_PER_CONCEPT * count), count))
     if count := effort.meaning_concepts:
-        keys.append(_first_concepts(kb, *meanings.search(vectors, _NAMES_PER_CONCEPT * count), count))
-    return np.unique(np.concatenate(keys))
+        keys.append(_first_concepts(kb, *meanings.search(questions.vectors, _NAMES_PER_CONCEPT * count), count))
+    return distinct(np.concatenate(keys))
 
 
-def generate(generator: Generator, cases: list[Case], keys: np.ndarray, searched: np.ndarray, effort: Effort) -> Scored:
+def generate(generator: Generator, cases: list[Case], keys: np.ndarray, searched: np.ndarray, beams: Beams) -> Scored:
     """Score the listed names, and add those that the beams find for the cases marked in `searched`."""
     trie, (owners, names) = generator.trie, unpack(keys)
-    listed = Ragged(trie.name_leaves[names], offsets_of(np.bincount(owners, minlength=len(cases))))
-    found = []
-    for places, batch in generator.batches([case.query for case in cases]):
-        mentions, leaves = listed.gather(places)
-        parts = [batch.score(*unpack(np.unique(mentions << 32 | leaves)))] if len(leaves) else []
-        if effort.beams and searched[places].any():
-            parts.append(batch.search(effort.beams, effort.margin, searched[places].nonzero()[0], *parts))
-        found += [paths._replace(mentions=places[paths.mentions]) for paths in parts]
-    paths = Paths.joined(found)
+    starts = run_starts(owners)
+    asked, listed = owners[starts], Ragged(trie.name_leaves[names], np.concatenate([starts, [len(keys)]]))
+    paths = generator.search([cases[number].query for number in asked], beams, listed, searched[asked])
     which, names = trie.leaf_names.find(paths.nodes, _MOST_OWNERS)
-    keys, first = np.unique(paths.mentions[which] << 32 | names, return_index=True)
-    return Scored(keys, paths.log_probs[which[first]], paths.lengths[which[first]])
+    keys = asked[paths.mentions[which]] << 32 | names
+    order = keys.argsort()
+    return Scored(keys[order], paths.log_probs[which[order]], paths.lengths[which[order]])

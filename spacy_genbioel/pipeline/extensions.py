@@ -87,6 +87,10 @@ def register_extensions() -> None:
     Span.set_extension("kb_id", getter=_get_kb_id, setter=_set_kb_id, force=True)
     Span.set_extension("kb_ids", getter=_get_kb_ids, force=True)
     Span.set_extension("kb_candidates", getter=_get_candidates, force=True)
+    claim_kb_ents()
+
+
+def claim_kb_ents() -> None:
     Span.set_extension("kb_ents", getter=_get_kb_ents, setter=_set_kb_ents, force=True)
 
 

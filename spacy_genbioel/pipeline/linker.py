@@ -21,7 +21,7 @@ from ..linking.context import mentions_in
 from ..linking.linker import KB_FOLDER, MODEL_FOLDER, Linker
 from ..linking.mention import Link
 from ..linking.settings import LinkerSettings
-from .extensions import NIL, register_extensions, scispacy_long_forms, set_entity_id, store_link
+from .extensions import NIL, claim_kb_ents, register_extensions, scispacy_long_forms, set_entity_id, store_link
 from .scoring import score_links
 
 _loading = threading.Lock()
@@ -132,7 +132,7 @@ class GenBioELLinker(Pipe):
         return [dict(zip(spans, own, strict=True)) for spans, own in zip(chosen, links, strict=True)]
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[dict[int, Link]]) -> None:
-        register_extensions()  # making scispaCy's linker replaces kb_ents
+        claim_kb_ents()  # making scispaCy's linker replaces it
         for doc, links in zip(docs, predictions, strict=True):
             spans = self.spans_of(doc)
             for place, link in links.items():

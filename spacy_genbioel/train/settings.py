@@ -44,6 +44,7 @@ class ModelSettings(_Section):
     decoder_layers: tuple[int, ...] | None = None
     input_format: InputFormat | None = None
     log_normalizer: float | None = None
+    length_penalty: Share | None = None
 
 
 class TrainSettings(_Section):

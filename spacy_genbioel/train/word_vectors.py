@@ -10,7 +10,8 @@ from torch.nn import functional
 from ..kb import Vocabulary
 from ..kb.arrays import Ragged
 from ..kb.normalize import loosen, normalize
-from ..kb.word_vectors import WordVectors, as_words, gram_rows, pooled
+from ..kb.word_vectors import WordVectors, as_words, gram_rows
+from ..kb.wordings import Wordings
 from ..progress import progress
 from .mentions import MentionGroup
 
@@ -38,6 +39,13 @@ def mention_sets(groups: Iterable[MentionGroup]) -> list[list[str]]:
     return [list(own) for own in sets.values()] + pairs
 
 
+def _pooled(rows: Ragged, table: torch.Tensor, mode: str) -> torch.Tensor:
+    """The "sum" or "mean" of the table's vectors for each row."""
+    return functional.embedding_bag(
+        torch.from_numpy(rows.values).long(), table, torch.from_numpy(rows.offsets[:-1]), mode=mode
+    )
+
+
 class Tuning:
     """A word is its own row plus the mean of its n-grams' rows."""
 
@@ -45,19 +53,20 @@ class Tuning:
         self._rows = {text: row for row, text in enumerate(texts)}
         self._texts, self.words = as_words(texts)
         self._grams = Ragged.of(map(gram_rows, self.words))
-        self.gram_table = start.grams.clone().requires_grad_(train_grams)
-        self._word_table = (start.words(self.words) - pooled(self._grams, start.grams, "mean")).requires_grad_()
+        self.gram_table = torch.tensor(start.grams, requires_grad=train_grams)
+        guesses = _pooled(self._grams, self.gram_table.detach(), "mean")
+        self._word_table = (torch.from_numpy(start.words(self.words)) - guesses).requires_grad_()
 
     def word_vectors(self, numbers: np.ndarray, dropout: float = 0) -> torch.Tensor:
         own = functional.embedding(torch.from_numpy(numbers).long(), self._word_table, sparse=True)
         own = own * (torch.rand(len(own), 1) >= dropout)  # so that the n-grams learn to stand alone
-        return own + pooled(self._grams.take(numbers), self.gram_table, "mean")
+        return own + _pooled(self._grams.take(numbers), self.gram_table, "mean")
 
     def _embed(self, rows: np.ndarray) -> torch.Tensor:
         texts = self._texts.take(rows)
         numbers, which = np.unique(texts.values, return_inverse=True)
         words = self.word_vectors(numbers, 0.05 * self.gram_table.requires_grad)
-        return functional.normalize(pooled(Ragged(which, texts.offsets), words, "sum"))
+        return functional.normalize(_pooled(Ragged(which, texts.offsets), words, "sum"))
 
     def run(
         self,
@@ -100,5 +109,6 @@ def tune_word_vectors(start: WordVectors, sets: list[list[str]], epochs: float, 
     tuning = Tuning(start, texts)
     pairable = [len(own) for own in sets if len(own) > 1]
     steps = int(epochs * sum(pairable) / max(1, min(_BATCH, len(pairable))))
-    tuning.run(sets, start.embed(texts), min(steps, 3000), rate=0.004, anchor_weight=2.0, seed=seed)
-    return start.updated(tuning.words, tuning.word_vectors(np.arange(len(tuning.words))))
+    anchors = torch.from_numpy(Wordings.of(texts, start).vectors(np.arange(len(texts))))
+    tuning.run(sets, anchors, min(steps, 3000), rate=0.004, anchor_weight=2.0, seed=seed)
+    return start.updated(tuning.words, tuning.word_vectors(np.arange(len(tuning.words))).detach().numpy())

@@ -9,6 +9,8 @@ from transformers import BartForConditionalGeneration, PreTrainedTokenizerFast
 from spacy_genbioel import InputError, Linker, Mention, load_vocabulary
 from spacy_genbioel.generator.checkpoint import Checkpoint
 from spacy_genbioel.generator.format import Query
+from spacy_genbioel.generator.search import Beams
+from spacy_genbioel.kb.arrays import Ragged
 from spacy_genbioel.train.model import to_transformers
 
 from ..helpers import run_python, write
@@ -52,19 +54,32 @@ def test_the_default_model_scores_as_transformers_does(kb_file):
     [link] = Linker.load(kb_file, mode="generative", precision="fp32").link(["weak heart"])
     source, prompt = codec.encode(Query("weak heart"))
     for one in link:
-        expected = teacher_forced(
-            model, source, prompt, codec.encode_name(one.matched_synonym), checkpoint.spec.log_normalizer
+        name, spec = codec.encode_name(one.matched_synonym), checkpoint.spec
+        expected = teacher_forced(model, source, prompt, name, spec.log_normalizer) * len(name) ** (
+            1 - spec.length_penalty
         )
         assert np.log(one.score) == pytest.approx(expected, abs=1e-3)
 
 
-def test_scoring_names_in_one_pass_equals_searching_for_them(tiny_model, kb_file):
+def as_scores(paths):
+    assert len(set(zip(paths.mentions, paths.nodes, strict=True))) == len(paths.nodes)
+    return {(mention, node, length): log_prob for mention, node, log_prob, length in zip(*paths, strict=True)}
+
+
+@pytest.mark.parametrize("listed_names, lookahead", [(0, 4), (3, 0), (3, 4), (99, 0)])
+def test_listing_names_and_looking_ahead_change_no_score(tiny_model, kb_file, listed_names, lookahead):
     generator = Linker.load(kb_file, tiny_model, precision="fp32").generator
-    [(_, batch)] = generator.batches([Query(one.text, one.left, one.right) for one in MENTIONS])
-    found = batch.search(50)
-    scored = batch.score(found.mentions, found.nodes)
-    assert scored.log_probs == pytest.approx(found.log_probs, abs=1e-4)
-    assert (scored.lengths == found.lengths).all()
+    queries = [Query(one.text, one.left, one.right) for one in MENTIONS]
+    listed = Ragged.of([generator.trie.name_leaves[:listed_names]] * len(queries))
+    found = generator.search(queries, Beams(50, lookahead=lookahead), listed)
+    assert as_scores(found) == pytest.approx(as_scores(generator.search(queries, Beams(50))), abs=1e-4)
+
+
+def test_a_mention_that_is_not_searched_gets_only_its_listed_names(tiny_model, kb_file):
+    generator = Linker.load(kb_file, tiny_model).generator
+    leaves = generator.trie.name_leaves[:2]
+    found = generator.search([Query("flu")] * 2, Beams(50), Ragged.of([leaves] * 2), np.array([False, True]))
+    assert set(found.nodes[found.mentions == 0]) == set(leaves) < set(found.nodes[found.mentions == 1])
 
 
 @pytest.mark.parametrize("precision", ["bf16", "int8"])

@@ -39,6 +39,8 @@ def test_the_trie_holds_exactly_its_sequences(sequences):
             assert not len(children) and trie.name_leaves[name] == node
             found[name] = path[:-1]
     assert found == dict(enumerate(sequences))
+    for leaf, tokens in zip(trie.name_leaves, sequences, strict=True):
+        assert trie.tokens[trie.with_ancestors(np.array([leaf], np.int64))[::-1]].tolist() == [*tokens, 2]
 
 
 def test_a_shared_name_keeps_all_its_concepts(kb_file):
