@@ -19,7 +19,7 @@ from spacy_genbioel.generator.search import Beams
 from spacy_genbioel.linking import hybrid
 from spacy_genbioel.linking.proposals import Effort
 from spacy_genbioel.linking.ranker import Ranker
-from spacy_genbioel.train.ranking import fit_scorer
+from spacy_genbioel.train.scorers import fit_scorer
 from training.datasets import FILES, askapatient_file, askapatient_vocabulary, corpus, vocabulary_source
 from training.ranker import lesson, material
 
@@ -35,7 +35,7 @@ FEATURE_GROUPS = {
     "word-vector": ("meaning",),
     "lexical": ("cosine", "grams", "words", "head", "code"),
     "label": ("label",),
-    "document": ("document",),
+    "alignment": ("aligned",),
 }
 
 

@@ -1,21 +1,24 @@
 """Fit the default model's ranker: python -m training.ranker DATA MODEL"""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import typer
 
-from spacy_genbioel import Concept, Linker, Vocabulary, load_vocabulary
-from spacy_genbioel.corpora.gold import gold_mentions, mentions_as_names
+from spacy_genbioel import Concept, Linker, Mention, Vocabulary, load_vocabulary
+from spacy_genbioel.corpora.document import Annotation
+from spacy_genbioel.corpora.gold import GoldMention, gold_mentions, mentions_as_names
 from spacy_genbioel.corpora.reading import read_corpus
 from spacy_genbioel.kb import ReadOptions, read_concepts
 from spacy_genbioel.kb.merge import enrich
+from spacy_genbioel.kb.normalize import normalize
 from spacy_genbioel.train.ranking import GoldDocuments, Lesson, fit_ranker, without_some_gold
+from spacy_genbioel.train.wording import reshaped
 
-from .datasets import DOID, askapatient_file, askapatient_vocabulary, corpus
+from .datasets import DOID, askapatient_file, askapatient_vocabulary, clean_training_split, corpus
 
 # A vocabulary, mentions to link to it, and how much they count.
 Material = tuple[Vocabulary, GoldDocuments, float]
@@ -59,34 +62,72 @@ def with_misleading_names(shared: Vocabulary, documents: GoldDocuments) -> Vocab
     )
 
 
+def reshaped_names(names: Iterable[tuple[str, str]], rng: Random, tries: int) -> GoldDocuments:
+    """Mentions made by rule from (name, id) pairs.
+
+    The corpora have few near-exact names, and often link those to a broader concept.
+    """
+    made = {
+        text: concept_id
+        for name, concept_id in names
+        for _ in range(tries)
+        if (text := reshaped(normalize(name), rng)) != normalize(name)
+    }
+    return [[GoldMention(Mention(text), (one,), Annotation(0, len(text), "", (one,)))] for text, one in made.items()]
+
+
+def short_list(kb: Vocabulary, documents: GoldDocuments, size: int, rng: Random) -> tuple[Vocabulary, GoldDocuments]:
+    """A few of the mentioned concepts, as in a study's own list, with their mentions and a third as many others."""
+    mentions = list({gold.mention.text.lower(): gold for own in documents for gold in own}.values())
+    chosen = set(rng.sample(sorted({gold.ids[0] for gold in mentions if gold.ids[0] in kb}), size))
+    inside = [gold for gold in mentions if gold.ids[0] in chosen]
+    small = load_vocabulary(kb[one] for one in sorted(chosen))
+    return small, [[gold] for gold in inside + rng.sample(mentions, len(inside) // 3)]
+
+
 def material(data: Path) -> Iterator[tuple[str, Material]]:
     rng, mesh = Random(0), load_vocabulary("mesh")
     abstracts = [gold_mentions(document) for name in ("bc5cdr", "ncbi") for document in corpus(data, name, "dev")]
-    # NCBI-disease's OMIM concepts are often in MeSH under another id, so their right answer is unknown.
-    abstracts = [[gold for gold in own if not any("OMIM" in one for one in gold.ids)] for own in abstracts]
+    # OMIM concepts and retired MeSH ones are often in MeSH under another id, so their right answer is unknown.
+    abstracts = [[gold for gold in own if all(one in mesh for one in gold.ids)] for own in abstracts]
     yield "abstracts", (mesh, abstracts, 1)
     yield (
         "abstracts, concepts removed",
-        (without_some_gold(mesh, abstracts, 0.25), unlabelled(abstracts), 0.6),
+        (without_some_gold(mesh, abstracts, 0.35), unlabelled(abstracts), 1),
     )
     doid = load_vocabulary(read_concepts(data / DOID, ReadOptions(codes_of="MESH")))
     diseases = [[gold for gold in own if any(one in doid for one in gold.ids)] for own in abstracts]
-    yield "abstracts, other names", (doid, unlabelled(diseases), 0.6)
+    yield "abstracts, other names", (doid, unlabelled(diseases), 0.3)
+    yield "abstracts, other names, concepts removed", (without_some_gold(doid, diseases, 0.4, seed=1), diseases, 1)
+    annotated = mentions_as_names(one for name in ("bc5cdr", "ncbi") for one in clean_training_split(data, name))
+    named = load_vocabulary(enrich([concept for concept in mesh if "C" in concept.types], annotated))
+    in_named = [[gold for gold in own if any(one in named for one in gold.ids)] for own in abstracts]
+    yield "abstracts, mentions as names", (named, in_named, 0.4)
     shared, shortened = with_shared_names(mesh, abstracts, rng)
     yield "shared names", (shared, shortened, 1)
     yield "misleading names", (with_misleading_names(shared, shortened), shortened, 1)
 
     phrases = read_corpus([askapatient_file(data, 0, "train")])
     rng.shuffle(phrases)
-    named, rest = phrases[:4000], phrases[4000:]
+    known, rest = phrases[:4000], phrases[4000:]
     distinct = [
         gold_mentions(one) for one in {(one.text.lower(), one.annotations[0].ids): one for one in rest}.values()
     ]
     concepts = askapatient_vocabulary(data)
     unseen = load_vocabulary(concepts)
     yield "unseen vocabulary", (unseen, distinct[:2200], 0.6)
-    yield "unseen vocabulary, concepts removed", (without_some_gold(unseen, distinct), distinct[2200:], 0.4)
-    with_mentions = load_vocabulary(enrich(concepts, mentions_as_names(named)))
+    yield "unseen vocabulary, concepts removed", (without_some_gold(unseen, distinct, 0.35), distinct[2200:], 0.6)
+    yield (
+        "unseen vocabulary, reshaped",
+        (unseen, reshaped_names(((one.names[0], one.id) for one in concepts), rng, 3), 0.6),
+    )
+    mentioned = sorted({gold.ids[0] for own in abstracts for gold in own})
+    names = [(name, one) for one in mentioned for name in mesh[one].names[:2] if "," not in name]
+    yield "mentioned concepts, reshaped", (mesh, reshaped_names(names, rng, 1), 0.3)
+    for size in (5, 10, 10, 20, 20, 40, 80):
+        yield "short list", (*short_list(unseen, distinct, size, rng), 1.4)
+        yield "short list", (*short_list(mesh, unlabelled(abstracts), 2 * size, rng), 1.4)
+    with_mentions = load_vocabulary(enrich(concepts, mentions_as_names(known)))
     yield "mentions as names", (with_mentions, [gold_mentions(one) for one in rest[:3000]], 0.3)
 
 

@@ -1,6 +1,7 @@
 """One command for each table of the GenBioEL paper: python -m training.tables --help
 
-A model that is already trained is not trained again, and one that was cut short resumes.
+A model that is already trained is not trained again, and one that was cut short resumes. Where a benchmark has a
+`-final.toml`, the model for the test split trains on with it, on the train and dev splits together.
 """
 
 import gc
@@ -96,6 +97,11 @@ def results(
                 if not model.exists():
                     settings = read_settings(CONFIGS / size / f"{name}.toml", seed=seed)
                     stages.finetune(task.kb, task.train, task.dev, model, start, settings, [name])
+                if split == "test" and (config := CONFIGS / size / f"{name}-final.toml").exists():
+                    model, first = model.with_name(f"{model.name}-final"), model
+                    if not model.exists():
+                        settings = read_settings(config, seed=seed + 100)
+                        stages.finetune(kb, task.train + task.dev, [], model, first, settings, [name])
                 for mode, own in reports.items():
                     own.append(measure(kb, model, mode, documents, training=task.train))
                     show(f"{model.name}, {mode}", own[-1])

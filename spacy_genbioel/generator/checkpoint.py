@@ -18,7 +18,7 @@ from ..files import read_json, read_versioned_json, write_json
 from .format import Codec, InputFormat, SpecialTokens
 from .hub import find_model
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "generator.json"
 ADAPTER = "adapter.safetensors"
 DEFAULT_MODEL = Path(__file__).parents[1] / "assets" / "model"

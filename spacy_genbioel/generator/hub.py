@@ -38,7 +38,7 @@ def _download(name: str) -> Path:
     print(f"Downloading {name} from the Hugging Face hub (once)", file=sys.stderr)
     try:
         # The weights come last, so that their presence means that the rest is there too.
-        snapshot_download(name, allow_patterns=["*.json", "merges.txt", "word_vectors.safetensors"])
+        snapshot_download(name, allow_patterns=["*.json", "merges.txt", "word_vectors.safetensors", "classifier/*"])
         for weights in _WEIGHTS:
             folder = Path(snapshot_download(name, allow_patterns=[weights]))
             if (folder / weights).exists():

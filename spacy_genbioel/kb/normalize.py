@@ -1,6 +1,6 @@
 """The forms in which names and mentions are compared.
 
-A compiled vocabulary stores these forms, so a change here needs a new format version.
+A compiled vocabulary and its indexes store these forms, so a change here needs a new format version.
 """
 
 import re
@@ -34,6 +34,10 @@ _DERIVATION = re.compile(
 )
 _AFTER_HEAD = re.compile(r", | of | in | \(")
 _PREFIX = re.compile(r"\b(pre|post|non|anti|hypo|hyper|intra|inter|extra|sub|supra|peri|multi|poly) (?=[a-z]{4})")
+_SALTED_DRUG = re.compile(
+    r"([a-z]{5,}(?:ne|ide|ole?|[ai]n|i[blr]|am|ast)) (?:(?:di)?hydro(?:chloride|bromide)|hcl|(?:bi)?tartrate|fumarate|"
+    r"maleate|[mb]es[yi]late|tosylate|succinate|citrate|sulfate|sodium|potassium|calcium)"
+)
 _PLURALS = (("ies", "y"), ("oses", "osis"), ("sses", "ss"), ("ches", "ch"), ("shes", "sh"), ("xes", "x"))
 
 
@@ -84,8 +88,10 @@ def _stem(word: str) -> str:
     return word
 
 
-def join_prefixes(name: str) -> str:
-    """A normalised name with "pre auricular" as one word."""
+def plain_words(name: str) -> str:
+    """A normalised name with "pre auricular" as one word, and "quetiapine fumarate" as the drug alone."""
+    if salted := _SALTED_DRUG.fullmatch(name):
+        return salted[1]
     return _PREFIX.sub(r"\1", name) if _PREFIX.search(name) else name
 
 

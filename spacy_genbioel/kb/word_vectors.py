@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save
 
 from ..errors import InputError
 from .arrays import KeyIndex, Ragged, text_hash, text_hashes
-from .normalize import join_prefixes, stems
+from .normalize import plain_words, stems
 
 FILE_NAME = "word_vectors.safetensors"
 GRAM_ROWS = 4096
@@ -31,7 +31,7 @@ def as_words(names: Iterable[str]) -> tuple[Ragged, list[str]]:
     """Normalised names as rows of word numbers, and the words that those number."""
     numbers: dict[str, int] = {}
     rows = Ragged.of(
-        [numbers.setdefault(word, len(numbers)) for word in stems(join_prefixes(name))[:MOST_WORDS] or name.split()[:1]]
+        [numbers.setdefault(word, len(numbers)) for word in stems(plain_words(name))[:MOST_WORDS] or name.split()[:1]]
         for name in names
     )
     return rows, list(numbers)

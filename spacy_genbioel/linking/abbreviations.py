@@ -41,6 +41,8 @@ def _long_form(short: str, before: str) -> str | None:
     words = before.split()[-min(len(letters) + 5, 2 * len(letters)) :]
     before = " ".join(words)
     lowered = "".join(character.lower()[0] for character in before)
+    if short.endswith("s") and short[:-1].isupper():  # the plural's "s" would match any word's
+        letters = letters[:-1]
     for attempt in (letters, "".join(filter(str.isalpha, letters))):
         if len(attempt) < 2:
             continue

@@ -25,19 +25,11 @@ class Case(NamedTuple):
     short_form: str  # normalised too
 
 
-class Slot(NamedTuple):
-    """A case in one document."""
-
-    document: int
-    case: int
-
-
 @dataclass
 class Triage:
-    """`outcomes` has, for each mention, a synonym (0 or more) or `~slot` (below 0)."""
+    """`outcomes` has, for each mention, a synonym (0 or more) or `~case` (below 0)."""
 
     cases: list[Case] = field(default_factory=list)
-    slots: list[Slot] = field(default_factory=list)
     outcomes: list[list[int]] = field(default_factory=list)
 
 
@@ -117,8 +109,8 @@ class Sorter:
         verdicts = dict(zip(spans, self._verdicts(spans), strict=True)) if spans else {}
         cases: dict[Case, int] = {}
         triage = Triage()
-        for number, document in enumerate(documents):
-            slots: dict[object, int] = {}
+        for document in documents:
+            asked: dict[object, int] = {}
             outcomes = []
             for mention in document:
                 (text, short_form), (_, label, left, right, *_) = read(mention), mention
@@ -126,14 +118,11 @@ class Sorter:
                 if synonym is None:
                     # A text means the same throughout its document, unless several concepts have it as a name.
                     key = mention if is_shared else (text, label)
-                    if key not in slots:
+                    if key not in asked:
                         query = Query(text, left, right) if needs_context else Query(text)
-                        case = cases.setdefault(
-                            Case(query, name, label, short_form and normalize(short_form)), len(cases)
-                        )
-                        slots[key] = len(triage.slots)
-                        triage.slots.append(Slot(number, case))
-                    synonym = ~slots[key]
+                        case = Case(query, name, label, short_form and normalize(short_form))
+                        asked[key] = cases.setdefault(case, len(cases))
+                    synonym = ~asked[key]
                 outcomes.append(synonym)
             triage.outcomes.append(outcomes)
         triage.cases = list(cases)

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..kb import Vocabulary
 from ..kb.arrays import offsets_of, run_starts, spread, unpack
+from ..kb.kernels import compiled
 from ..kb.meanings import MeaningIndex
 from ..kb.wordings import WORD_FEATURES, word_table
-from .cases import Triage
 from .labels import LabelTypes
 from .proposals import Scored
 from .questions import Questions
@@ -17,6 +17,7 @@ Columns = dict[str, np.ndarray]
 
 _WORST_LOG_PROB = -30.0
 _MOST_SYNONYMS = 12
+_WIDEST_LEAD = 0.4
 _NAME_FEATURES = (*WORD_FEATURES, "cosine", "mention_grams_found", "name_grams_found", "exact", "is_short_form_of")
 # These count against a name, so a concept has those of its best name.
 _FAULTS = ("lacks_code", "adds_code", "mention_unaligned", "name_unaligned")
@@ -29,14 +30,18 @@ class Pairs(NamedTuple):
     synonyms: np.ndarray
     columns: Columns
 
-    def for_slots(self, triage: Triage) -> "Pairs":
-        """Pairs that belong to cases, repeated for each of their slots."""
-        if len(triage.slots) == len(triage.cases):
-            return self
-        counts = np.bincount(self.owners, minlength=len(triage.cases))
-        cases = np.array([slot.case for slot in triage.slots])
-        slots, rows = spread(offsets_of(counts)[cases], counts[cases])
-        return Pairs(slots, self.synonyms[rows], {name: column[rows] for name, column in self.columns.items()})
+
+@compiled
+def _lead(owners: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """How far each row is ahead of its owner's other rows, if it is."""
+    firsts, seconds = np.zeros(owners[-1] + 1, np.float32), np.zeros(owners[-1] + 1, np.float32)
+    for row, owner in enumerate(owners):
+        seconds[owner] = max(seconds[owner], min(firsts[owner], values[row]))
+        firsts[owner] = max(firsts[owner], values[row])
+    leads = np.empty(len(owners), np.float32)
+    for row, owner in enumerate(owners):
+        leads[row] = min(max(values[row] - seconds[owner], 0), _WIDEST_LEAD)
+    return leads
 
 
 class Features:
@@ -74,14 +79,14 @@ class Features:
         columns["same_head"] = self._meanings.heads[names[best]] == questions.heads[owners]
         columns["name_is_shared"] = (np.bincount(owners, columns["exact"]) > 1)[owners]
         columns["canonical"] = is_canonical[starts]
-        uses = kb.synonym_uses[synonyms]
-        columns["annotated_uses"] = np.log1p(np.add.reduceat(uses * is_exact, starts))
-        columns["name_uses"] = np.log1p(uses[starts])
+        columns["annotated_uses"] = np.log1p(np.add.reduceat(kb.synonym_uses[synonyms] * is_exact, starts))
         columns |= self._concept_columns(questions, owners, concepts[starts], columns["exact"] > 0)
         columns |= {name: column[owners] for name, column in questions.columns.items()}
         has_head = columns["same_head"] & ~columns["label_disagrees"]
         columns["share_of_head"] = has_head / np.maximum(1, np.bincount(owners, has_head))[owners]
-        if scored:
+        if not scored:
+            columns |= {f"{name}_lead": _lead(owners, columns[name]) for name in ("meaning", "cosine")}
+        else:
             log_probs = np.maximum(scored.log_probs, _WORST_LOG_PROB)[rows]
             # A shared name scores the same for all its concepts, so their other names must tell them apart.
             rivals = np.maximum.reduceat(np.where(is_exact & ~is_canonical, _WORST_LOG_PROB, log_probs), starts)

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..generator.generator import Generator
+from ..generator.search import Beams
 from ..kb.arrays import best_per_group, distinct
 from ..kb.normalize import normalize
 from .candidates import describe, first_per_concept, rankings
-from .cases import Case, Sorter, Triage
+from .cases import Case, Sorter
+from .classifier import Classifier, SecondOpinion
 from .composites import best_reading, splittings
 from .features import Features, Pairs
 from .indexes import Indexes
@@ -16,7 +18,7 @@ from .labels import LabelTypes
 from .mention import Mention, Ranking
 from .proposals import Effort, exact_keys, generate, list_names
 from .questions import Questions
-from .ranker import Ranker, per_owner
+from .ranker import Ranker, log_odds
 
 
 class Screened(NamedTuple):
@@ -26,7 +28,9 @@ class Screened(NamedTuple):
 
 
 class HybridLinking:
-    def __init__(self, indexes: Indexes, generator: Generator, ranker: Ranker, k: int) -> None:
+    def __init__(
+        self, indexes: Indexes, generator: Generator, ranker: Ranker, classifier: Classifier | None, k: int
+    ) -> None:
         self._kb = indexes.kb
         self._word_vectors = indexes.word_vectors
         self._meanings = indexes.meanings()
@@ -36,7 +40,10 @@ class HybridLinking:
         self._features = Features(self._kb, self._meanings, self._labels)
         self.sorter = Sorter(self._kb, generator.codec, self._labels)
         self.ranker = ranker
+        self._second_opinion = classifier and SecondOpinion(classifier, self._kb)
         self.effort = Effort(lexical_concepts=max(k, Effort().lexical_concepts))
+        if not ranker.screen:  # nothing is known of how sure this generator is when it is right
+            self.effort = self.effort._replace(beams=Beams(2, margin=1.5))
 
     def screen(self, cases: list[Case]) -> Screened:
         """Each case's listed concepts, and how likely they are before the generator has its say."""
@@ -46,10 +53,10 @@ class HybridLinking:
         scores = screen.probabilities(pairs.owners, pairs.columns) if screen else np.zeros(len(pairs.owners))
         return Screened(questions, pairs, scores)
 
-    def examine(self, triage: Triage, screened: Screened) -> Pairs | None:
-        """For the slots that the screen is not sure of, their candidates' features with the generator's scores."""
+    def examine(self, screened: Screened) -> Pairs | None:
+        """For the cases that the screen is not sure of, their candidates' features with the generator's scores."""
         kb, effort, (questions, (owners, synonyms, columns), scores) = self._kb, self.effort, screened
-        best = np.zeros(len(triage.cases))
+        best = np.zeros(len(questions.cases))
         np.maximum.at(best, owners, scores)
         rivals = np.bincount(owners, scores * effort.clear_lead > best[owners], len(best))
         is_sure = (best >= effort.sure) | ((best >= effort.search_below) & (rivals == 1))
@@ -63,39 +70,42 @@ class HybridLinking:
             np.concatenate([owners[kept] << 32 | kb.synonym_names[synonyms[kept]], exact_keys(kb, questions)])
         )
         scored = generate(
-            self._generator, triage.cases, keys[is_unsure[keys >> 32]], best < effort.search_below, effort.beams
+            self._generator, questions.cases, keys[is_unsure[keys >> 32]], best < effort.search_below, effort.beams
         )
-        pairs = self._features.pairs(questions, scored.keys, scored).for_slots(triage)
+        examined = self._features.pairs(questions, scored.keys, scored)
 
-        documents = [triage.slots[slot].document for slot in pairs.owners.tolist()]
-        linked = {number: self._settled_concepts(triage.outcomes[number]) for number in set(documents)}
-        concepts = zip(documents, kb.synonym_concepts[pairs.synonyms].tolist(), strict=True)
-        pairs.columns["linked_in_document"] = np.array([concept in linked[number] for number, concept in concepts])
-        return pairs
+        # The judge sees few rivals, so it is told what the screen concluded from all of them.
+        listed, wanted = (one.owners << 32 | kb.synonym_concepts[one.synonyms] for one in (screened.pairs, examined))
+        places = listed.searchsorted(wanted, "right") - 1
+        examined.columns["screen"] = log_odds(np.where(listed[places] == wanted, scores[places], 0))
+        return examined
 
-    def _settled_concepts(self, outcomes: list[int]) -> set[int]:
-        return set(self._kb.synonym_concepts[[outcome for outcome in outcomes if outcome >= 0]].tolist())
-
-    def _rank_slots(self, triage: Triage, screen_only: bool) -> list[Ranking]:
-        screened = self.screen(triage.cases)
-        slots, synonyms, columns = screened.pairs._replace(columns={"score": screened.scores}).for_slots(triage)
-        scores = columns["score"]
-        if not screen_only and (examined := self.examine(triage, screened)):
+    def judge(self, screened: Screened, screen_only: bool = False) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The ranker's verdicts, as (case, synonym, probability), with one row for each concept."""
+        (owners, synonyms, _), scores = screened.pairs, screened.scores
+        if not screen_only and (examined := self.examine(screened)):
             judged = self.ranker.judge.probabilities(examined.owners, examined.columns)
             # The concepts that the generator did not score stay as near misses, behind those that it did.
-            ceilings = np.ones(len(triage.slots))
-            ceilings[examined.owners] = per_owner(np.minimum, examined.owners, judged)
-            scores = np.concatenate([judged, np.minimum(scores, ceilings[slots])])
-            slots, synonyms = np.concatenate([examined.owners, slots]), np.concatenate([examined.synonyms, synonyms])
-        rows = first_per_concept(self._kb, slots, synonyms)
-        best = rows[best_per_group(slots[rows], scores[rows], self._k)]
-        return rankings(self._kb, len(triage.slots), slots[best], synonyms[best], scores[best])
+            ceilings = np.ones(len(screened.questions.cases))
+            np.minimum.at(ceilings, examined.owners, judged)
+            scores = np.concatenate([judged, np.minimum(scores, ceilings[owners])])
+            owners, synonyms = np.concatenate([examined.owners, owners]), np.concatenate([examined.synonyms, synonyms])
+        rows = first_per_concept(self._kb, owners, synonyms)
+        return owners[rows], synonyms[rows], scores[rows]
+
+    def _rank_cases(self, cases: list[Case], screen_only: bool) -> list[Ranking]:
+        screened, opinion = self.screen(cases), self._second_opinion
+        owners, synonyms, scores = self.judge(screened, screen_only)
+        if opinion and opinion.applies and (blend := opinion.classifier.blend):
+            owners, synonyms, columns = opinion.pairs(screened.questions.texts, owners, synonyms, scores)
+            scores = blend.probabilities(owners, columns)
+        best = best_per_group(owners, scores, self._k)
+        return rankings(self._kb, len(cases), owners[best], synonyms[best], scores[best])
 
     def _rank_whole(self, documents: list[list[Mention]], screen_only: bool = False) -> list[list[Ranking]]:
         triage = self.sorter.sort(documents)
-        by_outcome = {
-            ~slot: ranking for slot, ranking in enumerate(self._rank_slots(triage, screen_only) if triage.cases else ())
-        }
+        ranked = self._rank_cases(triage.cases, screen_only) if triage.cases else []
+        by_outcome = {~number: ranking for number, ranking in enumerate(ranked)}
         if settled := list({outcome for outcomes in triage.outcomes for outcome in outcomes if outcome >= 0}):
             exact = describe(self._kb, np.array(settled), np.full(len(settled), self.ranker.exact_score))
             by_outcome |= {synonym: Ranking((candidate,)) for synonym, candidate in zip(settled, exact, strict=True)}

@@ -12,6 +12,7 @@ from ..generator.generator import Generator
 from ..generator.layers import Hardware
 from ..kb import DEFAULT_KB, KbSource, Vocabulary, load_vocabulary
 from ..kb.normalize import normalize
+from .classifier import Classifier, copy_classifier
 from .context import mentions_in
 from .generative import GenerativeLinking
 from .hybrid import HybridLinking
@@ -31,13 +32,13 @@ class Linker:
         self.kb = kb
         self.settings = settings
         self.indexes = Indexes.of(kb, checkpoint)
-        self.generator = Generator(
-            checkpoint, self.indexes.trie(), Hardware.choose(settings.device, settings.precision)
-        )
+        hardware = Hardware.choose(settings.device, settings.precision)
+        self.generator = Generator(checkpoint, self.indexes.trie(), hardware)
         self.ranker = Ranker.open(checkpoint.folder)
         is_hybrid = settings.mode == "hybrid"
+        classifier = Classifier.open(checkpoint.folder, hardware) if is_hybrid else None
         self.method = (
-            HybridLinking(self.indexes, self.generator, self.ranker, settings.k)
+            HybridLinking(self.indexes, self.generator, self.ranker, classifier, settings.k)
             if is_hybrid
             else GenerativeLinking(kb, self.generator, settings.k)
         )
@@ -62,6 +63,7 @@ class Linker:
             checkpoint.save_whole(scratch / MODEL_FOLDER, checkpoint.weights())
             self.indexes.word_vectors.save(scratch / MODEL_FOLDER)
             self.ranker.save(scratch / MODEL_FOLDER)
+            copy_classifier(checkpoint.folder, scratch / MODEL_FOLDER)
 
     @property
     def context_chars(self) -> int:

@@ -28,7 +28,7 @@ class Effort(NamedTuple):
     clear_lead: float = 4  # between the two, it does not run if the best is this many times the next
     scored_concepts: int = 2
     least_share: float = 0.2  # of the best concept's probability, for another to be scored
-    beams: Beams = Beams(2, margin=1.5, floor=-6, lookahead=6)
+    beams: Beams = Beams(2, margin=0.5, floor=-3, lookahead=8)
 
 
 class Scored(NamedTuple):

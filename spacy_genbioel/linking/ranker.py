@@ -12,9 +12,11 @@ from ..files import read_versioned_json, write_json
 from ..kb.arrays import run_starts
 from .features import Columns
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "ranker.json"
 _GAP = "_gap"
+_LEAST_PROBABILITY = 1e-3
+_FORMAT_1_FEATURE = "linked_in_document"  # no longer computed; a ranker that has it reads it as 0
 # For a model that comes without a ranker.
 _FIXED_BLEND = {
     "mean_log_prob": 0.5,
@@ -29,17 +31,16 @@ _FIXED_BLEND = {
 }
 
 
-def per_owner(reduce: np.ufunc, owners: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """For each row, the reduction of its owner's rows."""
-    starts = run_starts(owners)
-    return reduce.reduceat(values, starts)[owners[starts].searchsorted(owners)]
+def log_odds(probabilities: np.ndarray) -> np.ndarray:
+    return np.log((probabilities + _LEAST_PROBABILITY) / (1 - probabilities + _LEAST_PROBABILITY))
 
 
 def feature_matrix(features: list[str], owners: np.ndarray, columns: Columns) -> np.ndarray:
     """A feature named `x_gap` is how far `x` is below its best value among the owner's candidates."""
     matrix = np.array([columns[name.removesuffix(_GAP)] for name in features], np.float64).T
     gaps = [name.endswith(_GAP) for name in features]
-    matrix[:, gaps] -= per_owner(np.maximum, owners, matrix[:, gaps])
+    starts = run_starts(owners)
+    matrix[:, gaps] -= np.maximum.reduceat(matrix[:, gaps], starts)[owners[starts].searchsorted(owners)]
     return matrix
 
 
@@ -47,17 +48,21 @@ def feature_matrix(features: list[str], owners: np.ndarray, columns: Columns) ->
 class Scorer:
     features: list[str]
     layers: list[tuple[np.ndarray, np.ndarray]]  # (weights, biases), with ReLU between
+    competing: bool = False  # fitted under a softmax over the candidates and "none of them", not on each alone
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(
-            stored["features"],
-            [(np.array(weights, float), np.array(biases, float)) for weights, biases in stored["layers"]],
-        )
+        layers = [(np.array(weights, float), np.array(biases, float)) for weights, biases in stored["layers"]]
+        features = list(stored["features"])
+        if _FORMAT_1_FEATURE in features:
+            layers[0] = (np.delete(layers[0][0], features.index(_FORMAT_1_FEATURE), 0), layers[0][1])
+            features.remove(_FORMAT_1_FEATURE)
+        return cls(features, layers, stored.get("competing", False))
 
     def to_json(self) -> dict[str, Any]:
         return {
             "features": self.features,
+            "competing": self.competing,
             "layers": [[part.round(5).tolist() for part in layer] for layer in self.layers],
         }
 
@@ -69,8 +74,11 @@ class Scorer:
             values = torch.addmm(
                 torch.from_numpy(biases), values.relu() if number else values, torch.from_numpy(weights)
             )
-        alone = values[:, 0].sigmoid().numpy().round(9)  # so that equal rows tie exactly
-        return alone / np.maximum(1, per_owner(np.add, owners, alone))
+        odds = np.exp(np.minimum(values.numpy()[:, 0].round(9), 50))  # rounded, so that equal rows tie exactly
+        if self.competing:
+            return odds / (1 + np.bincount(owners, odds)[owners])
+        alone = odds / (1 + odds)
+        return alone / np.maximum(1, np.bincount(owners, alone)[owners])
 
 
 @dataclass(frozen=True)

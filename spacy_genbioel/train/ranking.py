@@ -1,23 +1,22 @@
 """Fitting the ranker on mentions that the generator did not train on."""
 
-import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
 
 from ..corpora.gold import GoldMention
 from ..evaluation.recall import gold_rows
 from ..kb import Vocabulary, load_vocabulary
-from ..linking.features import Columns, Pairs
+from ..linking.classifier import BLEND_FEATURES, Classifier, SecondOpinion
+from ..linking.features import Pairs
 from ..linking.hybrid import HybridLinking
 from ..linking.linker import Linker
-from ..linking.ranker import Ranker, Scorer, feature_matrix
+from ..linking.proposals import Effort
+from ..linking.ranker import Ranker, Scorer
+from .scorers import Evidence, fit_scorer, refit_scorer
 
 GoldDocuments = list[list[GoldMention]]
 
@@ -26,25 +25,18 @@ def _with_gaps(names: str) -> list[str]:
     return [name + suffix for name in names.split() for suffix in ("", "_gap")]
 
 
-SCREEN_FEATURES = [
+_SHARED_FEATURES = [
     *_with_gaps("cosine mention_grams_found name_grams_found mention_words_found name_words_found"),
     *_with_gaps("exact same_words meaning best_meaning mean_meaning annotated_uses context_meaning"),
+    *_with_gaps("mention_aligned name_aligned mention_unaligned name_unaligned"),
     *"is_short_form_of name_is_shared same_head lacks_code adds_code completed_by_context".split(),
     *"canonical synonym_count".split(),
     *"label_disagrees share_of_head mention_unknown mention_length mention_is_short_form".split(),
 ]
-JUDGE_FEATURES = [*SCREEN_FEATURES, *_with_gaps("log_prob mean_log_prob other_name_log_prob"), "linked_in_document"]
+SCREEN_FEATURES = [*_SHARED_FEATURES, "meaning_lead", "cosine_lead"]
+JUDGE_FEATURES = [*_SHARED_FEATURES, *_with_gaps("screen log_prob mean_log_prob other_name_log_prob")]
 THRESHOLD = 0.6  # balances precision against right links kept, on the dev splits with concepts removed
-_HIDDEN_UNITS = 12
-_NETWORKS = 5
 _PRIOR_EXACT_MENTIONS = 200
-
-
-class Evidence(NamedTuple):
-    owners: np.ndarray
-    columns: Columns
-    right: np.ndarray
-    weight: float
 
 
 class Lesson:
@@ -53,24 +45,31 @@ class Lesson:
     def __init__(self, linker: Linker, documents: GoldDocuments, weight: float = 1.0) -> None:
         assert isinstance(linker.method, HybridLinking)
         self._method, self._kb, self._weight = linker.method, linker.kb, weight
-        self._triage = self._method.sorter.sort([[gold.mention for gold in document] for document in documents])
-        self._answers: set[tuple[int, int]] = set()
+        self._method.effort = Effort()  # as it will be with the new screen
+        triage = self._method.sorter.sort([[gold.mention for gold in document] for document in documents])
+        self._askings = np.zeros(len(triage.cases))  # a case counts once for each document that has it
+        self._answers: Counter[tuple[int, int]] = Counter()
         self.exact_outcomes: list[bool] = []
-        for document, outcomes in zip(documents, self._triage.outcomes, strict=True):
+        for document, outcomes in zip(documents, triage.outcomes, strict=True):
+            answers: set[tuple[int, int]] = set()
             for gold, outcome in zip(document, outcomes, strict=True):
                 rows = gold_rows(self._kb, gold.ids)
                 if outcome >= 0:
                     self.exact_outcomes.append(self._kb.synonym_concepts[outcome] in rows)
                 else:
-                    self._answers.update((~outcome, row) for row in rows)
-        self._screened = self._method.screen(self._triage.cases) if self._triage.cases else None
+                    answers.update((~outcome, row) for row in rows)
+            self._answers.update(answers)
+            self._askings[[~outcome for outcome in outcomes if outcome < 0]] += 1
+        self._screened = self._method.screen(triage.cases) if triage.cases else None
 
     def _evidence(self, pairs: Pairs) -> Evidence:
         rows = zip(pairs.owners.tolist(), self._kb.synonym_concepts[pairs.synonyms].tolist(), strict=True)
-        return Evidence(pairs.owners, pairs.columns, np.array([row in self._answers for row in rows]), self._weight)
+        askings = self._askings[pairs.owners]
+        right = 2 * np.array([self._answers[row] for row in rows]) >= askings
+        return Evidence(pairs.owners, pairs.columns, right, self._weight * askings)
 
     def for_screen(self) -> Evidence | None:
-        return self._screened and self._evidence(self._screened.pairs.for_slots(self._triage))
+        return self._screened and self._evidence(self._screened.pairs)
 
     def for_judge(self, screen: Scorer) -> Evidence | None:
         """What the judge sees behind this screen."""
@@ -78,10 +77,17 @@ class Lesson:
             return None
         self._method.ranker = replace(self._method.ranker, screen=screen)
         owners, _, columns = self._screened.pairs
-        pairs = self._method.examine(
-            self._triage, self._screened._replace(scores=screen.probabilities(owners, columns))
-        )
+        pairs = self._method.examine(self._screened._replace(scores=screen.probabilities(owners, columns)))
         return pairs and self._evidence(pairs)
+
+    def for_blend(self, ranker: Ranker, classifier: Classifier) -> Evidence | None:
+        """What the classifier makes of this ranker's verdicts."""
+        opinion = SecondOpinion(classifier, self._kb)
+        if not self._screened or not opinion.applies:
+            return None
+        self._method.ranker = ranker
+        screened = self._method.screen(self._screened.questions.cases)
+        return self._evidence(opinion.pairs(screened.questions.texts, *self._method.judge(screened)))
 
 
 def without_some_gold(kb: Vocabulary, documents: GoldDocuments, share: float = 0.2, seed: int = 0) -> Vocabulary:
@@ -91,44 +97,11 @@ def without_some_gold(kb: Vocabulary, documents: GoldDocuments, share: float = 0
     return load_vocabulary(concept for row, concept in enumerate(kb) if row not in removed)
 
 
-def _stack(evidence: list[Evidence], features: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    matrix = np.concatenate([feature_matrix(features, part.owners, part.columns) for part in evidence])
-    weights = np.concatenate([np.full(len(part.owners), part.weight) for part in evidence])
-    return matrix, np.concatenate([part.right for part in evidence]), weights
-
-
-def fit_scorer(evidence: list[Evidence], features: list[str]) -> Scorer:
-    """The mean logit of a few small networks, which is itself one wider network."""
-    matrix, right, weights = _stack(evidence, features)
-    center, scale = matrix.mean(0), np.maximum(matrix.std(0), 0.1)
-    settings = {"alpha": 0.1, "batch_size": min(512, len(right)), "learning_rate_init": 0.004}
-    passes = max(12, min(100, 800_000 // len(right)))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # few passes are the point
-        networks = [
-            MLPClassifier(_HIDDEN_UNITS, max_iter=passes, random_state=seed, **settings).fit(
-                (matrix - center) / scale, right, weights
-            )
-            for seed in range(_NETWORKS)
-        ]
-    hidden = np.hstack([network.coefs_[0] for network in networks]) / scale[:, None]
-    hidden_bias = np.concatenate([network.intercepts_[0] for network in networks]) - center @ hidden
-    output = np.vstack([network.coefs_[1] for network in networks]) / _NETWORKS
-    output_bias = np.mean([network.intercepts_[1] for network in networks], axis=0)
-    return Scorer(list(features), [(hidden, hidden_bias), (output, output_bias)])
-
-
-def _refit_scorer(evidence: list[Evidence], start: Scorer) -> Scorer:
-    """Fit a correction to the output layer. Its penalty leaves little data with little say."""
-    if sum(part.right.sum() for part in evidence) < 20 or all(part.right.all() for part in evidence):
-        return start
-    matrix, right, weights = _stack(evidence, start.features)
-    (hidden, hidden_bias), (output, output_bias) = start.layers
-    units = np.maximum(matrix @ hidden + hidden_bias, 0)
-    # The present logit goes in enlarged, so that the penalty hardly touches its weight.
-    inputs = np.hstack([100 * (units @ output + output_bias), units])
-    fitted = LogisticRegression(C=0.01, solver="newton-cholesky").fit(inputs, right, weights)
-    keep, change = 100 * fitted.coef_[0, 0], fitted.coef_[0, 1:, None]
-    return Scorer(start.features, [start.layers[0], (keep * output + change, keep * output_bias + fitted.intercept_)])
+def fit_blend(lessons: Sequence[Lesson], ranker: Ranker, classifier: Classifier) -> Scorer:
+    """Weigh the classifier against the ranker, starting from the ranker alone."""
+    alone = np.array([[name == "ranker"] for name in BLEND_FEATURES], float)
+    evidence = [part for lesson in lessons if (part := lesson.for_blend(ranker, classifier))]
+    return refit_scorer(evidence, Scorer(BLEND_FEATURES, [(alone, np.zeros(1))]))
 
 
 def fit_ranker(lessons: Sequence[Lesson], start: Ranker | None = None) -> Ranker:
@@ -136,7 +109,7 @@ def fit_ranker(lessons: Sequence[Lesson], start: Ranker | None = None) -> Ranker
 
     def fitted(evidence_of: Callable[[Lesson], Evidence | None], features: list[str], present: Scorer | None) -> Scorer:
         evidence = list(filter(None, map(evidence_of, lessons)))
-        return _refit_scorer(evidence, present) if present else fit_scorer(evidence, features)
+        return refit_scorer(evidence, present) if present else fit_scorer(evidence, features)
 
     screen = fitted(Lesson.for_screen, SCREEN_FEATURES, start.screen if start else None)
     judge = fitted(lambda lesson: lesson.for_judge(screen), JUDGE_FEATURES, start.judge if start else None)

@@ -37,6 +37,14 @@ class MentionSettings(_Section):
     wrong_names: int = Field(default=0, ge=0, le=16)  # the model's own wrong answers to train against, per mention
 
 
+class ClassifierSettings(_Section):
+    """A sentence encoder that `finetune` trains to tell the annotated concepts apart, and hybrid mode consults."""
+
+    epochs: int = Field(default=0, ge=0)
+    encoder: str = "sentence-transformers/all-mpnet-base-v2"  # unless the starting model has a classifier
+    learning_rate: float = Field(default=7e-5, gt=0)
+
+
 class ModelSettings(_Section):
     """Changes to the starting model. What is not set stays as that model has it."""
 
@@ -72,6 +80,7 @@ class TrainSettings(_Section):
     model: ModelSettings = ModelSettings()
     synonyms: SynonymSettings = SynonymSettings()
     mentions: MentionSettings = MentionSettings()
+    classifier: ClassifierSettings = ClassifierSettings()
 
     @model_validator(mode="after")
     def _check_optimizer(self) -> Self:

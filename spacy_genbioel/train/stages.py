@@ -6,19 +6,23 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+import torch
 import xxhash
 
 from ..corpora.document import Document
 from ..corpora.gold import gold_mentions
 from ..errors import InputError
 from ..generator.checkpoint import DEFAULT_MODEL, Checkpoint
+from ..generator.layers import Hardware
 from ..kb import Vocabulary
+from ..linking.classifier import Classifier, SentenceEncoder, copy_classifier
 from ..linking.indexes import word_vectors_of
 from ..linking.linker import Linker
 from ..linking.ranker import Ranker
+from .classifier import train_classifier
 from .example import Source
 from .mentions import MentionExamples, group_mentions, mine_wrong_names
-from .ranking import GoldDocuments, Lesson, fit_ranker, without_some_gold
+from .ranking import GoldDocuments, Lesson, fit_blend, fit_ranker, without_some_gold
 from .run import train
 from .settings import TrainSettings
 from .synonyms import SynonymExamples
@@ -54,6 +58,7 @@ def pretrain(kb: Vocabulary, output: Path, model: str | Path | None, settings: T
 
     def finish(folder: Path) -> None:
         _save_word_vectors(model, synonym_sets(kb), settings, folder)
+        copy_classifier(Checkpoint.open(model).folder, folder)
 
     train(model, [(examples, 1)], kb, settings, output, {"vocabulary": _vocabulary_record(kb)}, finish)
 
@@ -66,16 +71,28 @@ def _hold_out(documents: GoldDocuments, seed: int) -> tuple[GoldDocuments, GoldD
     return documents[count:], documents[:count]
 
 
-def _fitted_ranker(
-    kb: Vocabulary, model: str | Path | None, documents: GoldDocuments, settings: TrainSettings
-) -> Ranker:
+def _lessons(kb: Vocabulary, model: str | Path | None, documents: GoldDocuments, device: str) -> list[Lesson]:
     # Mentions whose concept is gone teach the ranker when not to link.
-    linkers = (Linker.load(one, model, device=settings.device) for one in (kb, without_some_gold(kb, documents)))
-    lessons = [Lesson(linker, documents) for linker in linkers]
+    return [Lesson(Linker.load(one, model, device=device), documents) for one in (kb, without_some_gold(kb, documents))]
+
+
+def _fitted_ranker(lessons: list[Lesson], model: str | Path | None, settings: TrainSettings) -> Ranker:
     if settings.ranker == "fresh":
         return fit_ranker(lessons)
     present = Ranker.open(Checkpoint.open(model).folder)
     return fit_ranker(lessons, present if present.calibrated else Ranker.open(DEFAULT_MODEL))
+
+
+def _starting_classifier(model: str | Path | None, settings: TrainSettings, can_blend: bool) -> Classifier | None:
+    """The model's own classifier, or an untrained one if the settings ask for it."""
+    hardware = Hardware.choose(settings.device, settings.precision)
+    present = Classifier.open(Checkpoint.open(model).folder, hardware)
+    if present or not settings.classifier.epochs:
+        return present
+    if not can_blend:
+        needs = f'a dev corpus or {_ENOUGH_TO_HOLD_OUT:,} mentions, and a ranker other than "keep"'
+        raise InputError(f"classifier: weighing it needs {needs}")
+    return Classifier(SentenceEncoder(settings.classifier.encoder, hardware), [], torch.empty(0), None)
 
 
 def finetune(
@@ -100,6 +117,7 @@ def finetune(
     groups = group_mentions((gold for document in training for gold in document), kb)
     if not groups:
         raise InputError("none of the training mentions has an id that is in the vocabulary", ", ".join(files) or None)
+    classifier = _starting_classifier(model, settings, bool(held_out) and settings.ranker != "keep")
     usable, total = sum(len(group.occurrences) for group in groups), sum(map(len, training))
     print(
         f"Training on {usable:,} mentions; {total - usable:,} more have no id in the vocabulary",
@@ -116,8 +134,17 @@ def finetune(
 
     def finish(folder: Path) -> None:
         _save_word_vectors(model, mention_sets(groups) + synonym_sets(kb), settings, folder)
+        trained = classifier
+        if trained and settings.classifier.epochs:
+            trained = train_classifier(trained, kb, groups, settings.classifier, settings.seed)
         if settings.ranker != "keep":
-            _fitted_ranker(kb, folder if held_out else model, held_out or training, settings).save(folder)
+            lessons = _lessons(kb, folder if held_out else model, held_out or training, settings.device)
+            ranker = _fitted_ranker(lessons, model, settings)
+            ranker.save(folder)
+            if trained and held_out:
+                trained = trained._replace(blend=fit_blend(lessons, ranker, trained))
+        if trained:
+            trained.save(folder)
 
     settings = settings.model_copy(update={"steps": settings.steps_for(len(mentions) / share)})
     train(model, sources, kb, settings, output, data, finish)

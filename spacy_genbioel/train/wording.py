@@ -106,6 +106,15 @@ class Rewording:
         return words if word in words else [*words[:place], word, *words[place + 1 :]]
 
 
+def reshaped(name: str, rng: Random) -> str:
+    """The same words in another number, order or part of speech, which leaves the meaning as it is."""
+    return " ".join(rng.choice((_number, _reorder, _reorder, _derive, _add_article))(name.split(), rng))
+
+
+def _add_article(words: list[str], rng: Random) -> list[str]:
+    return _LINK.sub(lambda link: f" {link[0].split()[0]} the ", " ".join(words), 1).split()
+
+
 def _number(words: list[str], rng: Random) -> list[str]:
     head = words.index("of", 1) - 1 if "of" in words[1:] else len(words) - 1
     word = words[head]
