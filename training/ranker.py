@@ -104,7 +104,7 @@ def material(data: Path) -> Iterator[tuple[str, Material]]:
     in_named = [[gold for gold in own if any(one in named for one in gold.ids)] for own in abstracts]
     yield "abstracts, mentions as names", (named, in_named, 0.4)
     shared, shortened = with_shared_names(mesh, abstracts, rng)
-    yield "shared names", (shared, shortened, 1)
+    yield "shared names", (shared, shortened, 2)
     yield "misleading names", (with_misleading_names(shared, shortened), shortened, 1)
 
     phrases = read_corpus([askapatient_file(data, 0, "train")])

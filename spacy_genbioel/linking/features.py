@@ -108,10 +108,15 @@ class Features:
         cosines = self._meanings.cosines(questions.vectors, owners[rows], names)
         asked = is_exact[rows]
         around = self._meanings.cosines(questions.context_vectors, owners[rows[asked]], names[asked])
+        # The same for only what a name adds to the mention: "temperature" in "cold temperature".
+        own, overlap = cosines[asked], (questions.vectors * questions.context_vectors).sum(1)[owners[rows[asked]]]
+        added = np.zeros(len(rows), np.float32)
+        added[asked] = (around - own * overlap) / np.sqrt(np.maximum(1 - own * own, 0.05))
         return {
             "best_meaning": np.maximum.reduceat(cosines, starts),
             "mean_meaning": np.add.reduceat(cosines, starts) / counts,
             "context_meaning": np.bincount(rows[asked], around, len(concepts)) / counts,
+            "context_fit": np.maximum.reduceat(added, starts),
             "synonym_count": np.log(counts),
             "label_disagrees": self._labels.disagree(questions.label_fits, owners, concepts),
         }

@@ -27,7 +27,7 @@ def _with_gaps(names: str) -> list[str]:
 
 _SHARED_FEATURES = [
     *_with_gaps("cosine mention_grams_found name_grams_found mention_words_found name_words_found"),
-    *_with_gaps("exact same_words meaning best_meaning mean_meaning annotated_uses context_meaning"),
+    *_with_gaps("exact same_words meaning best_meaning mean_meaning annotated_uses context_meaning context_fit"),
     *_with_gaps("mention_aligned name_aligned mention_unaligned name_unaligned"),
     *"is_short_form_of name_is_shared same_head lacks_code adds_code completed_by_context".split(),
     *"canonical synonym_count".split(),
@@ -35,7 +35,7 @@ _SHARED_FEATURES = [
 ]
 SCREEN_FEATURES = [*_SHARED_FEATURES, "meaning_lead", "cosine_lead"]
 JUDGE_FEATURES = [*_SHARED_FEATURES, *_with_gaps("screen log_prob mean_log_prob other_name_log_prob")]
-THRESHOLD = 0.6  # balances precision against right links kept, on the dev splits with concepts removed
+THRESHOLD = 0.65  # balances precision against right links kept, on the dev splits with concepts removed
 _PRIOR_EXACT_MENTIONS = 200
 
 
