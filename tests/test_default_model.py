@@ -31,6 +31,16 @@ def test_wordings_that_are_not_names(linker):
     assert [link.id for link in linker.link(expected)] == list(expected.values())
 
 
+def test_a_drug_links_to_its_salt(linker):
+    assert [link[0].canonical_name for link in linker.link(["quetiapine"]) if link.id] == ["Quetiapine Fumarate"]
+
+
+def test_a_near_exact_name_links_in_a_vocabulary_that_the_generator_has_not_seen():
+    names = {"1": "Calcification of falx cerebri", "2": "Abnormality of the falx cerebri", "3": "Preauricular pit"}
+    links = Linker.load(names).link(["calcification of the falx cerebri", "pre-auricular pits"])
+    assert [link.id for link in links] == ["1", "3"]
+
+
 def test_a_label_overrules_an_exact_name(linker):
     assert linker.link([Mention("cold", "DISEASE", "He has a ", ".")])[0].id == "D003139"
 
@@ -50,7 +60,7 @@ def test_context_decides_a_shared_name(kb_file):
         Mention("cold", "", "She caught a common ", " last week."),
         Mention("cold", "", "exposure to ", ""),
     ]
-    assert [link.id for link in Linker.load(kb_file, threshold=0).link(mentions)] == ["CC", "CT"]
+    assert [link.id for link in Linker.load(kb_file).link(mentions)] == ["CC", "CT"]
 
 
 def test_linking_opens_no_connection_and_leaves_no_text(nlp, cache, no_network, capfd, caplog):

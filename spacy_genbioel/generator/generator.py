@@ -43,7 +43,7 @@ class Generator:
         listed = listed or Ragged(np.zeros(0, np.int64), np.zeros(len(queries) + 1, np.int64))
         searched = np.ones(len(queries), bool) if searched is None else searched
         found = []
-        for places in self._batches(np.array([len(encoded.source) for encoded in inputs]), beams.count):
+        for places in self._batches(np.array([len(encoded.source) for encoded in inputs]), beams.width):
             mentions, leaves = listed.gather(places)
             batch = [inputs[place] for place in places]
             with torch.inference_mode():

@@ -13,9 +13,9 @@ from .tokens import OutputLayer
 
 
 class Beams(NamedTuple):
-    """How far a search goes. With only `count` set, it is plain beam search."""
+    """How far a search goes. With only `width` set, it is plain beam search."""
 
-    count: int
+    width: int
     margin: float = np.inf  # a path ends when its log-probability is this far behind the mention's best,
     floor: float = -np.inf  # or below this
     lookahead: int = 0  # nodes below a beam that are decoded along with it, where the trie hardly branches
@@ -89,7 +89,7 @@ class TrieDecoder:
             finished += [leaves, grown.take(is_leaf)]
             np.maximum.at(best, finished[-1].mentions, finished[-1].log_probs)
             going = (~is_leaf).nonzero()[0]  # a finished path's place goes to the next best
-            going = going[rank_within(grown.mentions[going]) < beams.count]
+            going = going[rank_within(grown.mentions[going]) < beams.width]
             tips = _Tips(grown.take(going), parent_slots[going])
             planned = trie.nearby_descendants(tips.paths.mentions << 32 | tips.paths.nodes, beams.lookahead)
         return Paths.joined(finished)
@@ -138,14 +138,14 @@ class TrieDecoder:
         """Each mention's likeliest steps out of what was decoded, best first, with their parents' slots."""
         keys, paths, slots, hidden, normalizers = decoded
         alive = (paths.log_probs >= floors[paths.mentions]).nonzero()[0]
-        rows, children = self._likely_children(hidden, alive, paths.nodes[alive], 2 * beams.count)
+        rows, children = self._likely_children(hidden, alive, paths.nodes[alive], 2 * beams.width)
         wanted = paths.mentions[rows] << 32 | children
         is_new = keys[keys.searchsorted(wanted, "right") - 1] != wanted
         rows, children = rows[is_new], children[is_new]
         steps = self._log_probs(hidden, normalizers, rows, self._trie.tokens[children])
         mentions, log_probs = paths.mentions[rows], paths.log_probs[rows] + steps
 
-        best = best_per_group(mentions, log_probs, 2 * beams.count)
+        best = best_per_group(mentions, log_probs, 2 * beams.width)
         leaders = log_probs[best[mentions[best].searchsorted(mentions[best])]]
         best = best[log_probs[best] >= np.maximum(leaders - beams.margin, floors[mentions[best]])]
         return Paths(mentions[best], children[best], log_probs[best], paths.lengths[rows[best]] + 1), slots[rows[best]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -15,10 +15,9 @@ _ITEM_MASK = (1 << 32) - 1
 def compiled(function: _Function) -> _Function:
     """Machine code, made at the first call and kept on disk. It does not check its indices."""
     kernel = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(function)
-    if hasattr(kernel, "enable_caching"):  # NUMBA_DISABLE_JIT leaves the function as it is
-        with suppress(RuntimeError):  # nowhere to write; each process then compiles for itself
-            kernel.enable_caching()
-    return kernel
+    with suppress(RuntimeError):  # nowhere to write; each process then compiles for itself
+        kernel.enable_caching()
+    return cast(_Function, kernel)
 
 
 def frozen(values: np.ndarray) -> np.ndarray:
@@ -29,7 +28,7 @@ def frozen(values: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def dot(left: np.ndarray, right: np.ndarray) -> float:
+def dot(left: np.ndarray, right: np.ndarray) -> np.float32:
     total = np.float32(0)
     for place in range(len(left)):
         total += np.float32(left[place]) * np.float32(right[place])

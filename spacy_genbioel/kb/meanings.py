@@ -61,12 +61,12 @@ def _cluster(names: Wordings, total: int) -> torch.Tensor:
 
 
 @compiled
-def _count_bits(bits: np.uint64) -> np.int64:
+def _count_bits(bits: np.uint64) -> int:
     """In the form that compilers turn into one instruction."""
     bits -= bits >> np.uint64(1) & np.uint64(0x5555555555555555)
     bits = (bits & np.uint64(0x3333333333333333)) + (bits >> np.uint64(2) & np.uint64(0x3333333333333333))
     bits = bits + (bits >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return np.int64(bits * np.uint64(0x0101010101010101) >> np.uint64(56))
+    return int(np.int64(bits * np.uint64(0x0101010101010101) >> np.uint64(56)))
 
 
 @compiled

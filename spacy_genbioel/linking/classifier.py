@@ -78,6 +78,8 @@ class Classifier(NamedTuple):
         self.encoder.model.save_pretrained(folder)
         self.encoder.tokenizer.save_pretrained(folder)
         (folder / CONCEPT_VECTORS).write_bytes(save({"vectors": self.concepts}))
+        for weights in folder.glob("model*.safetensors"):  # which are written readable by their owner alone
+            shutil.copymode(folder / CONCEPT_VECTORS, weights)
         write_json(
             folder / MANIFEST, {"format_version": FORMAT_VERSION, "ids": self.ids, "blend": self.blend.to_json()}
         )

@@ -17,6 +17,7 @@ _NETWORKS = 8
 _NEW_PENALTY = 3.0
 _REFIT_PENALTY = 50.0  # leaves little data with little say
 _LINEAR_PENALTY = 0.3
+_LEAST_STRETCH = 0.25
 _FEWEST_RIGHT = 20
 
 
@@ -64,7 +65,9 @@ def _fit_output(
         loss = case_weights @ np.log(totals / rights) + penalties @ change**2
         return loss, errors @ design + 2 * penalties * change
 
-    change = minimize(loss_and_gradient, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B").x
+    # Noisy labels may flatten the present logits, but never turn them over.
+    bounds = [(None, None)] * len(center) + [(10 * (_LEAST_STRETCH - 1), None), (None, None)]
+    change = minimize(loss_and_gradient, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
     stretch, weights = 1 + change[-2] / 10, change[:-2] / scale
     return stretch * start[0] + weights[:, None], stretch * start[1] + change[-1] - center @ weights
 

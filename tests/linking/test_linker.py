@@ -48,6 +48,7 @@ def test_each_document_has_its_own_abbreviations(linker):
         ("An adverse effect of amphotericin B (AmB).", "AmB", "amphotericin B"),
         ("We studied CF (cystic fibrosis).", "CF", "cystic fibrosis"),
         ("Urinary tract infections (UTIs) recur.", "UTI", "Urinary tract infections"),
+        ("Users of combined oral contraceptives (COCs).", "COCs", "combined oral contraceptives"),
         ("Pain fell (p < 0.05) in all (n = 3).", "p < 0.05", None),
     ],
 )
