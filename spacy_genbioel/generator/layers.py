@@ -1,7 +1,9 @@
 """Inference-only layers, in the number format that the device is quickest in."""
 
 import platform
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -12,6 +14,13 @@ from torch.nn import functional
 from ..errors import InputError
 from ..kb.kernels import compiled
 from .checkpoint import Weights
+
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "gelu": functional.gelu,
+    "gelu_new": partial(functional.gelu, approximate="tanh"),
+    "relu": functional.relu,
+    "silu": functional.silu,
+}
 
 
 def choose_device(name: str) -> torch.device:
@@ -48,10 +57,10 @@ class Hardware:
     precision: str
 
     @classmethod
-    def choose(cls, device_name: str = "auto", precision: str = "auto") -> Self:
+    def choose(cls, device_name: str = "auto", precision: str = "auto", prefer_int8: bool = False) -> Self:
         device = choose_device(device_name)
         if precision == "auto":
-            precision = "bf16" if has_bf16(device) else "fp32"
+            precision = "int8" if prefer_int8 and _has_int8(device) else "bf16" if has_bf16(device) else "fp32"
         if precision == "int8" and not _has_int8(device):
             raise InputError('precision: "int8" needs an x86 CPU with AVX-512 VNNI')
         return cls(device, precision)
@@ -89,7 +98,8 @@ def _to_bytes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class Linear:
     """A matrix product. With its weights laid out beforehand, oneDNN is up to twice as fast as the default one."""
 
-    def __init__(self, weight: Tensor, bias: Tensor, hardware: Hardware) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor, hardware: Hardware, activation: str = "") -> None:
+        self._activation = ACTIVATIONS.get(activation)
         self._bias = hardware.place(bias)
         if hardware.precision == "int8":
             self._scales = weight.float().abs().amax(1).clamp(min=1e-8) / 127
@@ -101,24 +111,28 @@ class Linear:
         elif _has_onednn(hardware.device) and (hardware.precision == "fp32" or has_bf16(hardware.device)):
             self._weight = torch.ops.mkldnn._reorder_linear_weight(hardware.place(weight), 64)
             self._multiply = self._packed
+            self._post_op: tuple[str, list[float], str] = ("none", [], "")
+            if activation == "gelu":
+                self._post_op, self._activation = ("gelu", [], "none"), None
         else:
             self._weight = hardware.place(weight)
             self._multiply = self._plain
 
     @classmethod
-    def joined(cls, weights: Weights, names: list[str], hardware: Hardware) -> Self:
+    def joined(cls, weights: Weights, names: list[str], hardware: Hardware, activation: str = "") -> Self:
         """One or more of a checkpoint's linear layers, side by side."""
         weight, bias = (torch.cat([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
-        return cls(weight, bias, hardware)
+        return cls(weight, bias, hardware, activation)
 
     def __call__(self, rows: Tensor) -> Tensor:
-        return self._multiply(rows)
+        product = self._multiply(rows)
+        return self._activation(product) if self._activation else product
 
     def _plain(self, rows: Tensor) -> Tensor:
         return functional.linear(rows, self._weight, self._bias)
 
     def _packed(self, rows: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise.default(rows, self._weight, self._bias, "none", [], "")
+        return torch.ops.mkldnn._linear_pointwise.default(rows, self._weight, self._bias, *self._post_op)
 
     def _quantized(self, rows: Tensor) -> Tensor:
         whole, scales = map(torch.from_numpy, _to_bytes(rows.numpy()))

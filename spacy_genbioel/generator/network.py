@@ -5,7 +5,6 @@ stay where they were written, and a row attends to its ancestors', so beams and 
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,18 +17,12 @@ from ..errors import InputError
 from ..kb.arrays import Ragged, rank_within, run_starts, spread
 from ..kb.kernels import compiled
 from .checkpoint import Weights
-from .layers import Hardware, Linear, Norm, padded
+from .layers import ACTIVATIONS, Hardware, Linear, Norm, padded
 from .tokens import TokenTable
 
 _POSITION_OFFSET = 2  # BART's position table starts at row 2
 _SHORT_SOURCE = 48  # tokens; up to here, a CPU attends faster in fp32 than in bf16
 _HIDDEN = -1e9
-_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
-    "gelu": functional.gelu,
-    "gelu_new": lambda rows: functional.gelu(rows, approximate="tanh"),
-    "relu": functional.relu,
-    "silu": functional.silu,
-}
 
 
 class _Grid:
@@ -81,19 +74,18 @@ class _Layer:
         if name.startswith("decoder"):
             self.cross_attention = _Attention(weights, f"{name}.encoder_attn", "q", hardware)
             self.source_memory = Linear.joined(weights, [f"{name}.encoder_attn.{part}_proj" for part in "kv"], hardware)
-        self._widen = Linear.joined(weights, [f"{name}.fc1"], hardware)
+        self._widen = Linear.joined(weights, [f"{name}.fc1"], hardware, activation)
         self._narrow = Linear.joined(weights, [f"{name}.fc2"], hardware)
-        self._activation = _ACTIVATIONS[activation]
         self._norm = Norm(weights, f"{name}.final_layer_norm", hardware)
 
     def feed_forward(self, rows: Tensor) -> Tensor:
-        return self._norm(self._narrow(self._activation(self._widen(rows))).add_(rows))
+        return self._norm(self._narrow(self._widen(rows)).add_(rows))
 
 
 class _Stack:
     def __init__(self, weights: Weights, name: str, config: dict[str, Any], hardware: Hardware) -> None:
         activation = config.get("activation_function", "gelu")
-        if activation not in _ACTIVATIONS:
+        if activation not in ACTIVATIONS:
             raise InputError(f"the model's activation_function, {activation}, is not supported")
         self.heads = config[f"{name}_attention_heads"]
         self.layers = [

@@ -14,7 +14,7 @@ from torch.nn import functional
 from ..errors import InputError
 from ..files import read_versioned_json, write_json
 from ..generator.checkpoint import read_weights
-from ..generator.layers import Hardware
+from ..generator.layers import Hardware, has_bf16
 from ..kb import Vocabulary
 from ..kb.arrays import best_per_group
 from .candidates import first_per_concept
@@ -47,7 +47,9 @@ class SentenceEncoder:
     def __call__(self, texts: list[str]) -> Tensor:
         device = self.hardware.device
         batch = self.tokenizer(texts, padding=True, truncation=True, max_length=_MOST_TOKENS, return_tensors="pt")
-        with torch.autocast(device.type, torch.bfloat16, enabled=self.hardware.precision == "bf16"):
+        with torch.autocast(
+            device.type, torch.bfloat16, enabled=self.hardware.precision != "fp32" and has_bf16(device)
+        ):
             states = self.model(**batch.to(device)).last_hidden_state
         return functional.normalize((states.float() * batch["attention_mask"][..., None]).sum(1)).cpu()
 

@@ -32,10 +32,12 @@ class Linker:
         self.kb = kb
         self.settings = settings
         self.indexes = Indexes.of(kb, checkpoint)
-        hardware = Hardware.choose(settings.device, settings.precision)
+        is_hybrid = settings.mode == "hybrid"
+        # 8 bits were measured to cost nothing only there, and only for the default model's kind.
+        prefer_int8 = is_hybrid and checkpoint.spec.log_normalizer is not None
+        hardware = Hardware.choose(settings.device, settings.precision, prefer_int8)
         self.generator = Generator(checkpoint, self.indexes.trie(), hardware)
         self.ranker = Ranker.open(checkpoint.folder)
-        is_hybrid = settings.mode == "hybrid"
         classifier = Classifier.open(checkpoint.folder, hardware) if is_hybrid else None
         self.method = (
             HybridLinking(self.indexes, self.generator, self.ranker, classifier, settings.k)
