@@ -1,4 +1,4 @@
-"""Sorting a batch of documents' mentions into those that an exact name settles, and cases for the model."""
+"""Sorting a batch of documents' mentions into those that a name or a precedent settles, and cases for the model."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,9 +9,10 @@ import numpy as np
 from ..generator.format import Codec, Query
 from ..kb import Vocabulary
 from ..kb.normalize import normalize
-from .exact import exact_matches, sole_match
+from .exact import Matches, exact_matches, sole_match
 from .labels import LabelTypes
 from .mention import Mention
+from .precedents import Precedents
 
 _TELLING_SHORT_FORM = 5  # characters, from which a short form seldom has two meanings
 
@@ -45,16 +46,25 @@ def is_short_form(text: str) -> bool:
 
 
 class Sorter:
-    def __init__(self, kb: Vocabulary, codec: Codec, label_types: LabelTypes) -> None:
+    def __init__(self, kb: Vocabulary, codec: Codec, label_types: LabelTypes, precedents: Precedents) -> None:
+        self._precedents = precedents
         self._kb = kb
         self._codec = codec
         self._label_types = label_types
         self.is_everyday_word = codec.is_everyday_word
 
+    def _settling_synonym(self, text: str, name: str, matches: Matches) -> int | None:
+        # What a shared name or a short form means depends on its document, whatever it meant in others.
+        if len(matches) < 2 and not is_short_form(text):
+            concept = self._precedents.concept_of(name, self._kb, bool(matches))
+            if concept is not None and concept not in matches:
+                return int(self._kb.first_synonym[concept])
+        return sole_match(self._kb, text, matches)
+
     def _verdicts(self, spans: list[tuple[str, str]]) -> list[_Verdict]:
         kb, names = self._kb, [normalize(text) for text, _ in spans]
         matches = exact_matches(kb, names)
-        synonyms = [sole_match(kb, text, found) for (text, _), found in zip(spans, matches, strict=True)]
+        synonyms = list(map(self._settling_synonym, (text for text, _ in spans), names, matches))
         labels = [label for _, label in spans]
         concepts = kb.synonym_concepts[[synonym or 0 for synonym in synonyms]]
         fits = self._label_types.fits(labels)

@@ -47,9 +47,8 @@ class SentenceEncoder:
     def __call__(self, texts: list[str]) -> Tensor:
         device = self.hardware.device
         batch = self.tokenizer(texts, padding=True, truncation=True, max_length=_MOST_TOKENS, return_tensors="pt")
-        with torch.autocast(
-            device.type, torch.bfloat16, enabled=self.hardware.precision != "fp32" and has_bf16(device)
-        ):
+        is_half = self.hardware.precision != "fp32" and has_bf16(device)
+        with torch.autocast(device.type, torch.bfloat16, enabled=is_half):
             states = self.model(**batch.to(device)).last_hidden_state
         return functional.normalize((states.float() * batch["attention_mask"][..., None]).sum(1)).cpu()
 

@@ -16,6 +16,7 @@ from .features import Features, Pairs
 from .indexes import Indexes
 from .labels import LabelTypes
 from .mention import Mention, Ranking
+from .precedents import Precedents
 from .proposals import Effort, exact_keys, generate, list_names
 from .questions import Questions
 from .ranker import Ranker, log_odds
@@ -38,7 +39,7 @@ class HybridLinking:
         self._k = k
         self._labels = LabelTypes(self._kb)
         self._features = Features(self._kb, self._meanings, self._labels)
-        self.sorter = Sorter(self._kb, generator.codec, self._labels)
+        self.sorter = Sorter(self._kb, generator.codec, self._labels, Precedents.open(indexes.checkpoint.folder))
         self.ranker = ranker
         self._second_opinion = classifier and SecondOpinion(classifier, self._kb)
         self.effort = Effort(lexical_concepts=max(k, Effort().lexical_concepts))

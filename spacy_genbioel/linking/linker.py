@@ -18,6 +18,7 @@ from .generative import GenerativeLinking
 from .hybrid import HybridLinking
 from .indexes import Indexes
 from .mention import MAX_MENTION_CHARS, Link, Mention, Ranking
+from .precedents import Precedents
 from .ranker import Ranker
 from .settings import LinkerSettings
 
@@ -65,6 +66,7 @@ class Linker:
             checkpoint.save_whole(scratch / MODEL_FOLDER, checkpoint.weights())
             self.indexes.word_vectors.save(scratch / MODEL_FOLDER)
             self.ranker.save(scratch / MODEL_FOLDER)
+            Precedents.open(checkpoint.folder).save(scratch / MODEL_FOLDER)
             copy_classifier(checkpoint.folder, scratch / MODEL_FOLDER)
 
     @property

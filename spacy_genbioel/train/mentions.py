@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from random import Random
 
@@ -43,6 +43,13 @@ def group_mentions(mentions: Iterable[GoldMention], kb: Vocabulary) -> list[Ment
         if concept is not None:
             groups[normalize(gold.mention.text), concept].append(gold)
     return [MentionGroup(kb, concept, occurrences) for (_, concept), occurrences in groups.items()]
+
+
+def annotated_wordings(groups: Iterable[MentionGroup]) -> Iterator[tuple[str, str, int]]:
+    """(normalised text, id, count) for each group, less its composite mentions."""
+    for group in groups:
+        if count := sum(len(gold.ids) == 1 for gold in group.occurrences):
+            yield normalize(group.occurrences[0].mention.text), group.kb.ids[group.concept], count
 
 
 class MentionExamples:

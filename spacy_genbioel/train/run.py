@@ -16,6 +16,7 @@ from ..generator.checkpoint import MANIFEST, Checkpoint, merge_adapter
 from ..generator.hub import is_hub_name
 from ..generator.layers import Hardware
 from ..kb import Vocabulary
+from ..linking.precedents import Precedents
 from ..linking.ranker import Ranker
 from .batches import ExampleStream, collate
 from .example import Source
@@ -83,6 +84,7 @@ def train(
             result.save_whole(folder, merge_adapter(start.base_weights(), trained_adapter(network)))
         if (ranker := Ranker.open(start.folder)).calibrated:
             ranker.save(folder)
+        Precedents.open(start.folder).save(folder)
         if finish:
             finish(folder)
     shutil.rmtree(work)

@@ -18,10 +18,11 @@ from ..kb import Vocabulary
 from ..linking.classifier import Classifier, SentenceEncoder, copy_classifier
 from ..linking.indexes import word_vectors_of
 from ..linking.linker import Linker
+from ..linking.precedents import Precedents
 from ..linking.ranker import Ranker
 from .classifier import train_classifier
 from .example import Source
-from .mentions import MentionExamples, group_mentions, mine_wrong_names
+from .mentions import MentionExamples, annotated_wordings, group_mentions, mine_wrong_names
 from .ranking import GoldDocuments, Lesson, fit_blend, fit_ranker, without_some_gold
 from .run import train
 from .settings import TrainSettings
@@ -134,6 +135,7 @@ def finetune(
 
     def finish(folder: Path) -> None:
         _save_word_vectors(model, mention_sets(groups) + synonym_sets(kb), settings, folder)
+        Precedents.open(folder).updated(annotated_wordings(groups)).save(folder)
         trained = classifier
         if trained and settings.classifier.epochs:
             trained = train_classifier(trained, kb, groups, settings.classifier, settings.seed)

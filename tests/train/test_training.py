@@ -147,3 +147,15 @@ def test_two_deepspeed_processes_split_the_data_and_match_one(tiny_model, kb_fil
     one, two = weights(tmp_path / "one"), weights(tmp_path / "two")
     moved = (one - weights(ROOT / tiny_model)).norm()
     assert moved > 0.1 and (one - two).norm() < moved / 100
+
+
+def test_annotations_that_agree_settle_their_wording(tiny_model, kb_file, tmp_path):
+    rows = ["KF pee trouble", *["HF heart attack"] * 2, "DM aspirin", "BC lump", "OC lump", *["CT cold"] * 3]
+    corpus = read_corpus([write(tmp_path / "a.txt", "".join(row.replace(" ", "\tx\t", 1) + "\n" for row in rows))])
+    settings = read_settings(steps=1, batch_size=2, rank=2, word_vector_epochs=0)
+    stages.finetune(load_vocabulary(kb_file), corpus, [], tmp_path / "model", tiny_model, settings)
+    Linker.load(kb_file, tmp_path / "model").save(tmp_path / "saved")
+    linker = Linker.load(kb_file, tmp_path / "saved/model")
+    assert [link.id for link in linker.link(["Pee trouble", "heart attack", "aspirin"])] == ["KF", "HF", "ASA"]
+    assert all(len(link) > 1 for link in linker.link(["lump", "cold"]))
+    assert "trouble" not in (tmp_path / "model/precedents.json").read_text()

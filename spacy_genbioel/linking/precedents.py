@@ -1,0 +1,52 @@
+"""The wordings that a fine-tuned model's annotators always gave one concept. Only their hashes are stored."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ..errors import InputError
+from ..files import read_versioned_json, write_json
+from ..kb import Vocabulary
+from ..kb.arrays import text_hash
+
+FORMAT_VERSION = 1
+FILE_NAME = "precedents.json"
+_LEAST_AGREEMENT = 0.8
+_USES_TO_OVERRULE = 2  # one annotation against an exact name may be a slip
+
+
+def _key(name: str) -> str:
+    return f"{text_hash(name):016x}"
+
+
+@dataclass(frozen=True)
+class Precedents:
+    uses: dict[str, dict[str, int]]  # for each wording, how often it stood for each id
+
+    @classmethod
+    def open(cls, model_folder: Path) -> Self:
+        path = model_folder / FILE_NAME
+        uses = read_versioned_json(path, FORMAT_VERSION).get("uses") if path.exists() else {}
+        if not isinstance(uses, dict):
+            raise InputError('has no "uses" object', path)
+        return cls(uses)
+
+    def save(self, model_folder: Path) -> None:
+        if self.uses:
+            write_json(model_folder / FILE_NAME, {"format_version": FORMAT_VERSION, "uses": self.uses})
+
+    def updated(self, annotations: Iterable[tuple[str, str, int]]) -> Self:
+        """With (normalised text, id, count) annotations, which replace what was known of their wordings."""
+        newer: dict[str, dict[str, int]] = {}
+        for name, concept_id, count in annotations:
+            newer.setdefault(_key(name), {})[concept_id] = count
+        return type(self)(self.uses | newer)
+
+    def concept_of(self, name: str, kb: Vocabulary, is_name: bool) -> int | None:
+        """The concept that a normalised text has stood for, if the annotations agree and the vocabulary has it."""
+        if not self.uses or not (uses := self.uses.get(_key(name))):
+            return None
+        concept_id = max(uses, key=uses.__getitem__)
+        enough = max(_LEAST_AGREEMENT * sum(uses.values()), _USES_TO_OVERRULE * is_name)
+        return kb.row_of(concept_id) if uses[concept_id] >= enough else None
