@@ -18,7 +18,8 @@ def saved(request, tmp_path_factory):
     return folder
 
 
-def test_the_pipeline_links(saved):
+def test_the_pipeline_links_without_a_cache(saved, monkeypatch):
+    monkeypatch.setenv("GENBIOEL_CACHE", str(saved / "links.json" / "not a folder"))
     assert spacy.load(saved / "pipeline")("Two heart attacks").ents[0]._.kb_id == "MI"
 
 

@@ -14,6 +14,10 @@ from ..files import replacing
 from .arrays import FORMAT_VERSION
 
 
+class UnwritableCache(InputError):
+    pass
+
+
 def file_digest(path: Path) -> str:
     digest = xxhash.xxh3_128(path.name.encode())
     with path.open("rb") as stream:
@@ -38,5 +42,5 @@ def cached_folder(kind: str, key: object, write: Callable[[Path], None]) -> Path
                     write(scratch)
     except OSError as error:
         cause = f"cannot write the cache ({error.strerror}); set GENBIOEL_CACHE to a folder that you can write"
-        raise InputError(cause, root) from None
+        raise UnwritableCache(cause, root) from None
     return folder

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from ..errors import InputError
-from .cache import cached_folder, file_digest
+from .cache import UnwritableCache, cached_folder, file_digest
 from .compile import compile_vocabulary
 from .concept import Concept
 from .merge import merge
@@ -104,4 +104,7 @@ def load_derived(
         return open_folder(vocabulary.folder / name)
     if not _may_cache(vocabulary):
         return build()
-    return open_folder(cached_folder(name, vocabulary.facts["fingerprint"], lambda folder: build().save(folder)))
+    try:
+        return open_folder(cached_folder(name, vocabulary.facts["fingerprint"], lambda folder: build().save(folder)))
+    except UnwritableCache:  # a saved pipeline needs no cache, even one whose indexes are of an earlier release
+        return build()

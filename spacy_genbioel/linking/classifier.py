@@ -60,8 +60,8 @@ class SentenceEncoder:
 
 class Classifier(NamedTuple):
     encoder: SentenceEncoder
-    ids: list[str]
-    concepts: Tensor  # a unit vector for each id
+    references: list[str]
+    concepts: Tensor  # a unit vector for each reference
     blend: Scorer | None  # weighs it against the ranker
 
     @classmethod
@@ -71,7 +71,7 @@ class Classifier(NamedTuple):
             return None
         stored: dict[str, Any] = read_versioned_json(folder / MANIFEST, FORMAT_VERSION)
         concepts = read_weights(folder / CONCEPT_VECTORS)["vectors"]
-        return cls(SentenceEncoder(folder, hardware), stored["ids"], concepts, Scorer.from_json(stored["blend"]))
+        return cls(SentenceEncoder(folder, hardware), stored["references"], concepts, Scorer.from_json(stored["blend"]))
 
     def save(self, model_folder: Path) -> None:
         assert self.blend
@@ -82,7 +82,8 @@ class Classifier(NamedTuple):
         for weights in folder.glob("model*.safetensors"):  # which are written readable by their owner alone
             shutil.copymode(folder / CONCEPT_VECTORS, weights)
         write_json(
-            folder / MANIFEST, {"format_version": FORMAT_VERSION, "ids": self.ids, "blend": self.blend.to_json()}
+            folder / MANIFEST,
+            {"format_version": FORMAT_VERSION, "references": self.references, "blend": self.blend.to_json()},
         )
 
 
@@ -97,7 +98,7 @@ class SecondOpinion:
     def __init__(self, classifier: Classifier, kb: Vocabulary) -> None:
         self.classifier = classifier
         self._kb = kb
-        rows = {row: number for number, row in enumerate(map(kb.row_of, classifier.ids)) if row is not None}
+        rows = {row: number for number, row in enumerate(map(kb.referred_to, classifier.references)) if row is not None}
         self._rows = np.array(sorted(rows), np.int64)
         self._classes = np.array([rows[row] for row in sorted(rows)], np.int64)
 
@@ -108,7 +109,7 @@ class SecondOpinion:
 
     def pairs(self, texts: list[str], owners: np.ndarray, synonyms: np.ndarray, scores: np.ndarray) -> Pairs:
         """The ranker's scored rows and the classifier's own favourites, with `BLEND_FEATURES`."""
-        kb, (encoder, ids, concepts, _) = self._kb, self.classifier
+        kb, (encoder, references, concepts, _) = self._kb, self.classifier
         vectors, proposed, normalizers = encoder.vectors(texts), [], []
         for block in vectors.split(_BATCH):
             logits = SHARPNESS * block @ concepts.T
@@ -125,7 +126,7 @@ class SecondOpinion:
         places = np.minimum(self._rows.searchsorted(kb.synonym_concepts[synonyms]), len(self._rows) - 1)
         is_annotated = self._rows[places] == kb.synonym_concepts[synonyms]
         cosines = np.einsum("ij,ij->i", vectors.numpy()[owners], concepts.numpy()[self._classes[places]])
-        lift = SHARPNESS * cosines - np.concatenate(normalizers)[owners] + np.log(len(ids))  # over a blind guess
+        lift = SHARPNESS * cosines - np.concatenate(normalizers)[owners] + np.log(len(references))  # over a blind guess
         columns = {
             "ranker": log_odds(scores),
             "is_annotated": is_annotated,

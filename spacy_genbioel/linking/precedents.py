@@ -1,4 +1,4 @@
-"""The wordings that a fine-tuned model's annotators always gave one concept. Only their hashes are stored."""
+"""The concepts that wordings had in a fine-tuned model's corpus. Only the wordings' hashes are stored."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ def _key(name: str) -> str:
 
 @dataclass(frozen=True)
 class Precedents:
-    uses: dict[str, dict[str, int]]  # for each wording, how often it stood for each id
+    uses: dict[str, dict[str, int]]  # for each wording, how often it stood for each concept reference
 
     @classmethod
     def open(cls, model_folder: Path) -> Self:
@@ -37,16 +37,16 @@ class Precedents:
             write_json(model_folder / FILE_NAME, {"format_version": FORMAT_VERSION, "uses": self.uses})
 
     def updated(self, annotations: Iterable[tuple[str, str, int]]) -> Self:
-        """With (normalised text, id, count) annotations, which replace what was known of their wordings."""
+        """With (normalised text, reference, count) annotations, which replace what was known of their wordings."""
         newer: dict[str, dict[str, int]] = {}
-        for name, concept_id, count in annotations:
-            newer.setdefault(_key(name), {})[concept_id] = count
+        for name, reference, count in annotations:
+            newer.setdefault(_key(name), {})[reference] = count
         return type(self)(self.uses | newer)
 
     def concept_of(self, name: str, kb: Vocabulary, is_name: bool) -> int | None:
         """The concept that a normalised text has stood for, if the annotations agree and the vocabulary has it."""
         if not self.uses or not (uses := self.uses.get(_key(name))):
             return None
-        concept_id = max(uses, key=uses.__getitem__)
+        reference = max(uses, key=uses.__getitem__)
         enough = max(_LEAST_AGREEMENT * sum(uses.values()), _USES_TO_OVERRULE * is_name)
-        return kb.row_of(concept_id) if uses[concept_id] >= enough else None
+        return kb.referred_to(reference) if uses[reference] >= enough else None

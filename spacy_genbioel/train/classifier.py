@@ -33,13 +33,12 @@ def train_classifier(
     start: Classifier, kb: Vocabulary, groups: list[MentionGroup], settings: ClassifierSettings, seed: int
 ) -> Classifier:
     """Go on training `start`, in place. A concept that is new to it begins at the vector of its name."""
-    encoder, earlier = start.encoder, {row for row in map(kb.row_of, start.ids) if row is not None}
-    rows = sorted(earlier | {group.concept for group in groups})
-    ids, classes = [kb.ids[row] for row in rows], {row: number for number, row in enumerate(rows)}
+    encoder, known = start.encoder, dict(zip(map(kb.referred_to, start.references), start.concepts, strict=True))
+    rows = sorted({row for row in known if row is not None} | {group.concept for group in groups})
+    classes = {row: number for number, row in enumerate(rows)}
     names = [kb.names.texts(kb.names_of(row)[:_NAMES_PER_CONCEPT]) for row in rows]
-    known = dict(zip(start.ids, start.concepts, strict=True))
     firsts = encoder.vectors([own[0] for own in names])
-    concepts = torch.stack([known.get(one, first) for one, first in zip(ids, firsts, strict=True)]).requires_grad_()
+    concepts = torch.stack([known.get(row, first) for row, first in zip(rows, firsts, strict=True)]).requires_grad_()
 
     examples = [(name, number) for number, own in enumerate(names) for name in own]
     for group in groups:
@@ -61,4 +60,4 @@ def train_classifier(
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()
-    return Classifier(encoder, ids, functional.normalize(concepts.detach()), start.blend)
+    return Classifier(encoder, list(map(kb.reference, rows)), functional.normalize(concepts.detach()), start.blend)

@@ -46,10 +46,10 @@ def group_mentions(mentions: Iterable[GoldMention], kb: Vocabulary) -> list[Ment
 
 
 def annotated_wordings(groups: Iterable[MentionGroup]) -> Iterator[tuple[str, str, int]]:
-    """(normalised text, id, count) for each group, less its composite mentions."""
+    """(normalised text, concept reference, count) for each group, less its composite mentions."""
     for group in groups:
         if count := sum(len(gold.ids) == 1 for gold in group.occurrences):
-            yield normalize(group.occurrences[0].mention.text), group.kb.ids[group.concept], count
+            yield normalize(group.occurrences[0].mention.text), group.kb.reference(group.concept), count
 
 
 class MentionExamples:

@@ -56,7 +56,7 @@ class ModelSettings(_Section):
 
 
 class TrainSettings(_Section):
-    steps: int = Field(1000, ge=1)
+    steps: int = Field(2500, ge=1)
     max_epochs: float = Field(6, ge=0)  # ends a run on little data before `steps`; 0 never does
     batch_size: int = Field(64, ge=1)  # over all processes and accumulation steps
     accumulation_steps: int = Field(1, ge=1)

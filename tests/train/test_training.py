@@ -158,4 +158,5 @@ def test_annotations_that_agree_settle_their_wording(tiny_model, kb_file, tmp_pa
     linker = Linker.load(kb_file, tmp_path / "saved/model")
     assert [link.id for link in linker.link(["Pee trouble", "heart attack", "aspirin"])] == ["KF", "HF", "ASA"]
     assert all(len(link) > 1 for link in linker.link(["lump", "cold"]))
+    assert len(Linker.load({"KF": "Knee fracture", "X": "Dysuria"}, tmp_path / "model").link(["pee trouble"])[0]) == 2
     assert "trouble" not in (tmp_path / "model/precedents.json").read_text()
