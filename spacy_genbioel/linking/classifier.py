@@ -14,6 +14,7 @@ from torch.nn import functional
 from ..errors import InputError
 from ..files import read_versioned_json, write_json
 from ..generator.checkpoint import read_weights
+from ..generator.hub import find_model, is_hub_name
 from ..generator.layers import Hardware, has_bf16
 from ..kb import Vocabulary
 from ..kb.arrays import best_per_group
@@ -36,6 +37,8 @@ class SentenceEncoder:
     def __init__(self, source: str | Path, hardware: Hardware) -> None:
         from transformers import AutoModel, AutoTokenizer
 
+        if not is_hub_name(source):
+            source = find_model(source)
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(source)
             model = AutoModel.from_pretrained(source, dtype=torch.float32, attn_implementation="eager")
