@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kb.arrays import Ragged, best_per_group, distinct, rank_within, spread, unpack
+from ..kb.arrays import Ragged, best_per_group, distinct, locate, rank_within, spread, unpack
 from ..kb.kernels import compiled
 from ..kb.trie import ROOT, Trie
 from .format import Encoded
@@ -71,7 +71,7 @@ class TrieDecoder:
         self._trie = trie
         first_tokens = trie.tokens[trie.children(np.array([ROOT]))[1]]
         self._first_tokens = len(first_tokens)
-        self._root_layer = output.restricted_to(first_tokens, network.hardware)
+        self._root_layer = output.restricted_to(first_tokens)
 
     def search(self, inputs: list[Encoded], listed: np.ndarray, searched: np.ndarray, beams: Beams) -> Paths:
         """Score the `listed` names, as `mention << 32 | leaf`, and add what beams find for the `searched` mentions.
@@ -139,8 +139,7 @@ class TrieDecoder:
         keys, paths, slots, hidden, normalizers = decoded
         alive = (paths.log_probs >= floors[paths.mentions]).nonzero()[0]
         rows, children = self._likely_children(hidden, alive, paths.nodes[alive], 2 * beams.width)
-        wanted = paths.mentions[rows] << 32 | children
-        is_new = keys[keys.searchsorted(wanted, "right") - 1] != wanted
+        is_new = ~locate(keys, paths.mentions[rows] << 32 | children)[1]
         rows, children = rows[is_new], children[is_new]
         steps = self._log_probs(hidden, normalizers, rows, self._trie.tokens[children])
         mentions, log_probs = paths.mentions[rows], paths.log_probs[rows] + steps

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..kb.arrays import quantized
 from ..kb.kernels import compiled, dot
 from .checkpoint import Weights
 from .layers import Hardware, Linear, padded
@@ -19,9 +20,7 @@ class TokenTable:
         self.values, self.scales = np.empty(weight.shape, np.int16), np.empty(len(weight), np.float32)
         for start in range(0, len(weight), _TOKENS_PER_BLOCK):
             part = slice(start, start + _TOKENS_PER_BLOCK)
-            block = weight[part].float().numpy()
-            self.scales[part] = np.maximum(np.abs(block).max(1), 1e-9) / 32767
-            self.values[part] = np.rint(block / self.scales[part, None])
+            self.values[part], self.scales[part] = quantized(weight[part].float().numpy(), np.int16)
 
     def vectors(self, tokens: np.ndarray) -> Tensor:
         return torch.from_numpy(self.values[tokens] * self.scales[tokens, None])
@@ -41,10 +40,10 @@ class OutputLayer:
         self._table = TokenTable(weights["lm_head.weight"]) if "lm_head.weight" in weights else embeddings
         count = len(self._table.values)
         self._bias = weights.get("final_logits_bias", torch.zeros(count)).flatten().float().numpy().copy()
-        self._normalizer = self.restricted_to(np.arange(count), hardware) if normalizer is None else normalizer
+        self._normalizer = self.restricted_to(np.arange(count)) if normalizer is None else normalizer
 
-    def restricted_to(self, tokens: np.ndarray, hardware: Hardware) -> Linear:
-        return Linear(self._table.vectors(tokens), torch.from_numpy(self._bias[tokens]), hardware)
+    def restricted_to(self, tokens: np.ndarray) -> Linear:
+        return Linear(self._table.vectors(tokens), torch.from_numpy(self._bias[tokens]), self._hardware)
 
     def normalizers(self, hidden: Tensor) -> np.ndarray:
         """Each row's log-denominator: a constant where the model was trained so, else the full softmax's."""

@@ -20,8 +20,18 @@ def text_hash(text: str) -> int:
     return xxhash.xxh3_64_intdigest(text.encode())
 
 
+def text_digest(text: str) -> str:
+    return f"{text_hash(text):016x}"
+
+
 def text_hashes(texts: Iterable[str]) -> np.ndarray:
     return np.fromiter(map(text_hash, texts), np.uint64)
+
+
+def quantized(vectors: np.ndarray, dtype: type[np.signedinteger]) -> tuple[np.ndarray, np.ndarray]:
+    """Rows as integers that use the type's whole range, and each row's scale."""
+    scales = (np.maximum(np.abs(vectors).max(1), 1e-9) / np.iinfo(dtype).max).astype(np.float32)
+    return np.rint(vectors / scales[:, None]).astype(dtype), scales
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
@@ -51,6 +61,12 @@ def distinct(keys: np.ndarray) -> np.ndarray:
     """What `np.unique` gives, several times sooner."""
     keys = np.sort(keys)
     return keys[run_starts(keys)]
+
+
+def locate(sorted_keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A place among the keys for each wanted one, and whether it is there."""
+    places = sorted_keys.searchsorted(wanted, "right") - 1
+    return places, sorted_keys[places] == wanted
 
 
 def rank_within(groups: np.ndarray) -> np.ndarray:

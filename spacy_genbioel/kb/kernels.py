@@ -36,6 +36,14 @@ def dot(left: np.ndarray, right: np.ndarray) -> np.float32:
 
 
 @compiled
+def holds(values: np.ndarray, wanted: int) -> bool:
+    found = False
+    for place in range(len(values)):
+        found |= values[place] == wanted
+    return found
+
+
+@compiled
 def keep_best(best: np.ndarray, score: int, item: int) -> None:
     """Enter an item in a table of the highest scores, which starts as `NOTHING`. A tie goes to the lower item."""
     entry, place = score << 32 | _ITEM_MASK - item, len(best) - 1

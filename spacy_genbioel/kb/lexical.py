@@ -12,7 +12,7 @@ import numpy as np
 
 from ..progress import progress
 from .arrays import Arrays, Ragged, Strings, best_per_group, offsets_of
-from .kernels import NOTHING, compiled, frozen, keep_best, kept_items
+from .kernels import NOTHING, compiled, frozen, holds, keep_best, kept_items
 
 _POSTINGS_PER_GRAM = 1500
 _POSTINGS_PER_QUERY = 4000
@@ -24,21 +24,13 @@ _SPACE = ord(" ")
 
 
 @compiled
-def _holds(grams: np.ndarray, count: int, gram: int) -> bool:
-    found = False
-    for place in range(count):
-        found |= grams[place] == gram
-    return found
-
-
-@compiled
 def _fill_vector(text: np.ndarray, size: int, idf: np.ndarray, grams: np.ndarray, weights: np.ndarray) -> int:
     """Write the distinct hashed n-grams of " text ", with unit-length weights. Returns how many there are."""
     length, code, count, total = min(len(text), _MOST_BYTES), _SPACE, 0, 0.0
     for place in range(length + 1):
         code = (code << 8 | (text[place] if place < length else _SPACE)) & (1 << 8 * size) - 1
         gram = (code * 2654435761 & 0xFFFFFFFF) * len(idf) >> 32
-        if place + 2 >= size and not _holds(grams, count, gram):
+        if place + 2 >= size and not holds(grams[:count], gram):
             grams[count] = gram
             count += 1
     for place in range(count):
@@ -69,7 +61,7 @@ def _compare(
     for row in range(len(names)):
         count = _fill_vector(data[offsets[names[row]] : offsets[names[row] + 1]], 3, idf, grams, weights)
         for place in range(bounds[query_of[row]], bounds[query_of[row] + 1]):
-            if _holds(grams, count, query_grams[place]):
+            if holds(grams[:count], query_grams[place]):
                 left, right = query_weights[place], idf[query_grams[place]] * weights[0] / idf[grams[0]]
                 table[row, 0] += left * right
                 table[row, 1] += left * left

@@ -93,11 +93,7 @@ def _with_ancestors(first_child: np.ndarray, keys: np.ndarray) -> np.ndarray:
         while node != ROOT and count < len(found):
             found[count] = key & ~_NODE_MASK | node
             count += 1
-            low, high = 0, node  # the parent is the last node whose children start at or before this one
-            while high - low > 1:
-                middle = (low + high) // 2
-                low, high = (middle, high) if first_child[middle] <= node else (low, middle)
-            node = low
+            node = np.searchsorted(first_child, node, side="right") - 1  # as in Trie.parents
     return found[:count]
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .arrays import Arrays, KeyIndex, Ragged, Strings, map_arrays, save_arrays, text_hash, text_hashes
+from .arrays import Arrays, KeyIndex, Ragged, Strings, map_arrays, save_arrays, text_digest, text_hashes
 from .concept import Concept, comparable_id
 from .kernels import frozen
 from .lexical import LexicalIndex
@@ -81,13 +81,13 @@ class Vocabulary:
 
     def reference(self, row: int) -> str:
         """How a model refers to a concept: by its name too, since two local vocabularies can use the same ids."""
-        return f"{text_hash(self.names[self.synonym_names[self.first_synonym[row]]]):016x} {self.ids[row]}"
+        return f"{text_digest(self.names[self.names_of(row)[0]])} {self.ids[row]}"
 
     def referred_to(self, reference: str) -> int | None:
         name_hash, _, concept_id = reference.partition(" ")
         row = self.row_of(concept_id)
         names = [] if row is None else self.names.texts(self.names_of(row))
-        return row if any(f"{text_hash(name):016x}" == name_hash for name in names) else None
+        return row if name_hash in map(text_digest, names) else None
 
     def rows_of(self, concept_id: str) -> list[int]:
         """Every concept that answers to this id."""

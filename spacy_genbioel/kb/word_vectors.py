@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from ..errors import InputError
-from .arrays import KeyIndex, Ragged, text_hash, text_hashes
+from .arrays import KeyIndex, Ragged, quantized, text_hash, text_hashes
 from .normalize import plain_words, stems
 
 FILE_NAME = "word_vectors.safetensors"
@@ -37,11 +37,6 @@ def as_words(names: Iterable[str]) -> tuple[Ragged, list[str]]:
     return rows, list(numbers)
 
 
-def _quantize(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    scales = (np.maximum(np.abs(vectors).max(1), 1e-9) / 127).astype(np.float32)
-    return np.rint(vectors / scales[:, None]).astype(np.int8), scales
-
-
 class WordVectors:
     """An 8-bit table with a scale for each row: first the n-grams, then the stems, found by their hashes."""
 
@@ -53,7 +48,7 @@ class WordVectors:
 
     @classmethod
     def of(cls, grams: np.ndarray, hashes: np.ndarray, words: np.ndarray) -> Self:
-        table, scales = _quantize(np.concatenate([grams, words]))
+        table, scales = quantized(np.concatenate([grams, words]), np.int8)
         index = KeyIndex.of(hashes, GRAM_ROWS + np.arange(len(hashes)))
         return cls({"table": table, "scales": scales, **index.arrays("stems")})
 
@@ -91,7 +86,7 @@ class WordVectors:
             places = unknown[start : start + _WORDS_PER_BLOCK]
             grams = Ragged.of(gram_rows(words[place]) for place in places)
             sums = np.add.reduceat(self.grams[grams.values], grams.offsets[:-1])
-            table[places], scales[places] = _quantize(sums / grams.lengths[:, None])
+            table[places], scales[places] = quantized(sums / grams.lengths[:, None], np.int8)
         return table, scales, rows == 0
 
     def words(self, words: list[str]) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .arrays import text_hashes
-from .kernels import compiled, dot
+from .kernels import compiled, dot, holds
 from .normalize import root_of
 from .word_vectors import MOST_WORDS, WordVectors, as_words
 
@@ -98,28 +98,20 @@ def _fill_roots(texts: Wordings, row: int, roots: np.ndarray) -> np.ndarray:
     count = 0
     for position in range(texts.offsets[row], texts.offsets[row + 1]):
         roots[count] = texts.roots[texts.words[position]]
-        count += not _has(roots[:count], roots[count])
+        count += not holds(roots[:count], roots[count])
     return roots[:count]
-
-
-@compiled
-def _has(roots: np.ndarray, root: int) -> bool:
-    found = False
-    for other in roots:
-        found |= other == root
-    return found
 
 
 @compiled
 def _overlap(mention: np.ndarray, name: np.ndarray, around: np.ndarray, features: np.ndarray) -> None:
     shared, completed, lacks_code, adds_code = 0, True, False, False
     for root in mention:
-        is_shared = _has(name, root)
+        is_shared = holds(name, root)
         shared += is_shared
         lacks_code |= root & 1 == 1 and not is_shared
     for root in name:
-        if not _has(mention, root):
-            completed &= _has(around, root)
+        if not holds(mention, root):
+            completed &= holds(around, root)
             adds_code |= root & 1 == 1
     features[0] = shared == len(mention) == len(name)
     features[1], features[2] = shared / max(1, len(mention)), shared / max(1, len(name))

@@ -17,7 +17,7 @@ from ..generator.checkpoint import read_weights
 from ..generator.hub import find_model, is_hub_name
 from ..generator.layers import Hardware, has_bf16
 from ..kb import Vocabulary
-from ..kb.arrays import best_per_group
+from ..kb.arrays import best_per_group, locate
 from .candidates import first_per_concept
 from .features import Pairs
 from .ranker import Scorer, log_odds
@@ -126,8 +126,7 @@ class SecondOpinion:
         kept = kept[best_per_group(owners[kept], scores[kept], len(kept))]
         owners, synonyms, scores = owners[kept], synonyms[kept], scores[kept]
 
-        places = np.minimum(self._rows.searchsorted(kb.synonym_concepts[synonyms]), len(self._rows) - 1)
-        is_annotated = self._rows[places] == kb.synonym_concepts[synonyms]
+        places, is_annotated = locate(self._rows, kb.synonym_concepts[synonyms])
         cosines = np.einsum("ij,ij->i", vectors.numpy()[owners], concepts.numpy()[self._classes[places]])
         lift = SHARPNESS * cosines - np.concatenate(normalizers)[owners] + np.log(len(references))  # over a blind guess
         columns = {

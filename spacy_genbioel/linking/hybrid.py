@@ -6,7 +6,7 @@ import numpy as np
 
 from ..generator.generator import Generator
 from ..generator.search import Beams
-from ..kb.arrays import best_per_group, distinct
+from ..kb.arrays import best_per_group, distinct, locate
 from ..kb.normalize import normalize
 from .candidates import describe, first_per_concept, rankings
 from .cases import Case, Sorter
@@ -50,6 +50,9 @@ class HybridLinking:
         """Each case's listed concepts, and how likely they are before the generator has its say."""
         questions = Questions.of(cases, self._kb, self._word_vectors, self._labels)
         pairs = self._features.pairs(questions, list_names(self._kb, self._meanings, questions, self.effort))
+        return self.rate(questions, pairs)
+
+    def rate(self, questions: Questions, pairs: Pairs) -> Screened:
         screen = self.ranker.screen
         scores = screen.probabilities(pairs.owners, pairs.columns) if screen else np.zeros(len(pairs.owners))
         return Screened(questions, pairs, scores)
@@ -77,8 +80,8 @@ class HybridLinking:
 
         # The judge sees few rivals, so it is told what the screen concluded from all of them.
         listed, wanted = (one.owners << 32 | kb.synonym_concepts[one.synonyms] for one in (screened.pairs, examined))
-        places = listed.searchsorted(wanted, "right") - 1
-        examined.columns["screen"] = log_odds(np.where(listed[places] == wanted, scores[places], 0))
+        places, is_listed = locate(listed, wanted)
+        examined.columns["screen"] = log_odds(np.where(is_listed, scores[places], 0))
         return examined
 
     def judge(self, screened: Screened, screen_only: bool = False) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -8,16 +8,12 @@ from typing import Self
 from ..errors import InputError
 from ..files import read_versioned_json, write_json
 from ..kb import Vocabulary
-from ..kb.arrays import text_hash
+from ..kb.arrays import text_digest
 
 FORMAT_VERSION = 1
 FILE_NAME = "precedents.json"
 _LEAST_AGREEMENT = 0.8
 _USES_TO_OVERRULE = 2  # one annotation against an exact name may be a slip
-
-
-def _key(name: str) -> str:
-    return f"{text_hash(name):016x}"
 
 
 @dataclass(frozen=True)
@@ -40,12 +36,12 @@ class Precedents:
         """With (normalised text, reference, count) annotations, which replace what was known of their wordings."""
         newer: dict[str, dict[str, int]] = {}
         for name, reference, count in annotations:
-            newer.setdefault(_key(name), {})[reference] = count
+            newer.setdefault(text_digest(name), {})[reference] = count
         return type(self)(self.uses | newer)
 
     def concept_of(self, name: str, kb: Vocabulary, is_name: bool) -> int | None:
         """The concept that a normalised text has stood for, if the annotations agree and the vocabulary has it."""
-        if not self.uses or not (uses := self.uses.get(_key(name))):
+        if not self.uses or not (uses := self.uses.get(text_digest(name))):
             return None
         reference = max(uses, key=uses.__getitem__)
         enough = max(_LEAST_AGREEMENT * sum(uses.values()), _USES_TO_OVERRULE * is_name)

@@ -38,7 +38,6 @@ class Questions(NamedTuple):
         count, texts = len(cases), [case.name for case in cases]
         contexts = [_around(case, words) for words in (_NEAR_WORDS, _CONTEXT_WORDS) for case in cases]
         wordings = Wordings.of(texts + contexts, word_vectors)
-        vectors = wordings.vectors(np.arange(3 * count))
         places, names = kb.exact_names([text for case in cases for text in (case.name, case.short_form)])
         exact_names = np.full(2 * count, NO_NAME)
         exact_names[places] = names
@@ -51,8 +50,8 @@ class Questions(NamedTuple):
             cases,
             texts,
             wordings,
-            vectors[:count],
-            vectors[2 * count :],
+            wordings.vectors(np.arange(count)),
+            wordings.vectors(np.arange(2 * count, 3 * count)),
             exact_names.reshape(count, 2),
             head_keys([case.query.mention for case in cases]),
             labels.fits([case.label for case in cases]),

@@ -6,7 +6,6 @@ import torch
 from torch.nn import functional
 
 from ..kb import Vocabulary
-from ..kb.normalize import normalize
 from ..linking.classifier import SHARPNESS, Classifier, SentenceEncoder
 from ..progress import progress
 from .mentions import MentionGroup
@@ -42,7 +41,7 @@ def train_classifier(
 
     examples = [(name, number) for number, own in enumerate(names) for name in own]
     for group in groups:
-        example = (normalize(group.occurrences[0].mention.text), classes[group.concept])
+        example = (group.wording, classes[group.concept])
         examples += [example] * round(len(group.occurrences) ** 0.3)
     batches = _batches(examples, encoder, settings.epochs, Random(seed))
 

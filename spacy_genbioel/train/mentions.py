@@ -30,9 +30,13 @@ class MentionGroup:
     wrong_names: list[str] = field(default_factory=list)
 
     @property
+    def wording(self) -> str:
+        return normalize(self.occurrences[0].mention.text)
+
+    @property
     def is_exact(self) -> bool:
         names = self.kb.names.texts(self.kb.names_of(self.concept))
-        return normalize(self.occurrences[0].mention.text) in names
+        return self.wording in names
 
 
 def group_mentions(mentions: Iterable[GoldMention], kb: Vocabulary) -> list[MentionGroup]:
@@ -49,7 +53,7 @@ def annotated_wordings(groups: Iterable[MentionGroup]) -> Iterator[tuple[str, st
     """(normalised text, concept reference, count) for each group, less its composite mentions."""
     for group in groups:
         if count := sum(len(gold.ids) == 1 for gold in group.occurrences):
-            yield normalize(group.occurrences[0].mention.text), group.kb.reference(group.concept), count
+            yield group.wording, group.kb.reference(group.concept), count
 
 
 class MentionExamples:

@@ -76,8 +76,7 @@ class Lesson:
         if not self._screened:
             return None
         self._method.ranker = replace(self._method.ranker, screen=screen)
-        owners, _, columns = self._screened.pairs
-        pairs = self._method.examine(self._screened._replace(scores=screen.probabilities(owners, columns)))
+        pairs = self._method.examine(self._method.rate(self._screened.questions, self._screened.pairs))
         return pairs and self._evidence(pairs)
 
     def for_blend(self, ranker: Ranker, classifier: Classifier) -> Evidence | None:
@@ -86,7 +85,7 @@ class Lesson:
         if not self._screened or not opinion.applies:
             return None
         self._method.ranker = ranker
-        screened = self._method.screen(self._screened.questions.cases)
+        screened = self._method.rate(self._screened.questions, self._screened.pairs)
         return self._evidence(opinion.pairs(screened.questions.texts, *self._method.judge(screened)))
 
 

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ..kb import Vocabulary
 from ..kb.arrays import Ragged
-from ..kb.normalize import loosen, normalize
+from ..kb.normalize import loosen
 from ..kb.word_vectors import WordVectors, as_words, gram_rows
 from ..kb.wordings import Wordings
 from ..progress import progress
@@ -33,9 +33,8 @@ def mention_sets(groups: Iterable[MentionGroup]) -> list[list[str]]:
     pairs = []
     for group in groups:
         name = group.kb.names[group.kb.names_of(group.concept)[0]]
-        mention = normalize(group.occurrences[0].mention.text)
-        sets.setdefault(name, {name: None})[mention] = None
-        pairs += [] if group.is_exact else [[mention, name]] * _MENTION_REPEATS
+        sets.setdefault(name, {name: None})[group.wording] = None
+        pairs += [] if group.is_exact else [[group.wording, name]] * _MENTION_REPEATS
     return [list(own) for own in sets.values()] + pairs
 
 
