@@ -1,12 +1,10 @@
-"""Reading text files, and writing files and folders whole or not at all."""
+"""Reading text, XML and JSON files."""
 
 import gzip
 import io
 import json
 import lzma
 import re
-import secrets
-import shutil
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -152,30 +150,3 @@ def read_versioned_json(path: Path, supported: int) -> dict[str, Any]:
             path,
         )
     return content
-
-
-def check_replaceable(target: Path, marker: str) -> None:
-    """Refuse to replace anything but an empty folder, or one of ours, known by its `marker` file."""
-    if target.exists() and not (target / marker).exists() and (target.is_file() or any(target.iterdir())):
-        raise InputError("exists and holds something else; choose a new or empty folder", target)
-
-
-@contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """Yield a scratch path to create as a file or folder. It becomes `target` if the block succeeds."""
-    target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
-    previous = scratch.with_suffix(".old")
-    try:
-        yield scratch
-        if target.exists():
-            shutil.copymode(target, scratch)
-        if target.is_dir() and scratch.is_dir():
-            target.rename(previous)
-        scratch.replace(target)
-        shutil.rmtree(previous, ignore_errors=True)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        if scratch.is_file():
-            scratch.unlink()

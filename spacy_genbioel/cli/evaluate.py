@@ -53,12 +53,13 @@ def evaluate(
     precision: options.Precision = "auto",
 ) -> None:
     """Measure recall@1 and recall@5 on a corpus's gold spans."""
-    from ..corpora.reading import gathered_inputs, read_corpus
+    from ..corpora.reading import files_read, read_corpus
     from ..evaluation.protocols import link_corpus
     from ..evaluation.report import over_runs, report, write_errors
-    from ..files import replacing
+    from ..output import check_file, writing_text
 
-    gathered_inputs([*corpus, *(train or [])], errors)
+    if errors:
+        check_file(errors, [*files_read([*corpus, *(train or [])]), *options.files_loaded(kb, *(model or [None]))])
     documents, training = (read_corpus(paths, input_format, spans_key) for paths in (corpus, train or []))
     reports = []
     for one in [*model] if model else [None]:
@@ -78,7 +79,7 @@ def evaluate(
             raise InputError(f"no mention is left to score; dropped: {run.dropped}", corpus[0])
         reports.append(report(run, linker.kb, training) | {"calibrated": linker.calibrated})
     if errors:
-        with replacing(errors) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+        with writing_text(errors) as stream:
             write_errors(run, linker.kb, stream)
     summary = over_runs(reports)
     if as_json:

@@ -50,14 +50,14 @@ def build(
     """Compile vocabularies into a folder that loads at once."""
     from ..corpora.gold import mentions_as_names
     from ..corpora.reading import is_corpus, read_corpus
-    from ..files import check_replaceable, replacing
     from ..generator.checkpoint import Checkpoint
     from ..kb import ReadOptions, load_vocabulary
     from ..kb.building import build_vocabulary
-    from ..kb.vocabulary import MANIFEST
+    from ..kb.vocabulary import KIND
     from ..linking.indexes import Indexes
+    from ..output import check_folder
 
-    check_replaceable(output, MANIFEST)
+    check_folder(output, KIND, [*sources, *(corpus or ()), *(enrich or ()), model])
     checkpoint = Checkpoint.open(model)
     how = ReadOptions(
         tuple(options.listed(source)),
@@ -76,8 +76,7 @@ def build(
     sources = [source for source in sources if source not in beside]
     kb = build_vocabulary(sources, how, enrich or [], mentions, names, shared_names)
     kb = load_vocabulary(kb, options.listed(types))
-    with replacing(output) as scratch:
-        Indexes.of(kb, checkpoint).save_with_vocabulary(scratch)
+    Indexes.of(kb, checkpoint).save_with_vocabulary(output)
     echo(f"Wrote {len(kb):,} concepts with {len(kb.synonyms):,} names to {output}")
     if kb.holds_mentions:
         echo(

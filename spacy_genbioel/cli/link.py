@@ -61,8 +61,8 @@ def link(
     precision: options.Precision = "auto",
 ) -> None:
     """Find the entities in text, or take its own spans, and link them."""
-    from ..corpora.reading import InputOptions, gathered_inputs
-    from ..corpora.writing import output_format, write_documents
+    from ..corpora.reading import InputOptions, files_read, input_files
+    from ..corpora.writing import check_output, output_format, write_documents
     from ..pipeline.annotating import annotate
     from ..progress import progress
 
@@ -75,7 +75,9 @@ def link(
     format, failures = output_format(format, output), list[InputError]()
     if not files and sys.stdin.isatty():
         raise InputError("name a file or a folder, or pipe text in")
-    inputs = gathered_inputs(files or [Path("-")], output)
+    inputs = [file for path in files or [Path("-")] for file in input_files(path)]
+    if output:
+        check_output(format, output, [*files_read(inputs), *options.files_loaded(kb, model), ner])
     documents = _documents(
         inputs,
         InputOptions(input_format, text_column, id_column, spans_key, ignore_spans=ignore_spans),

@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
@@ -25,6 +26,13 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 def listed(values: list[str] | None) -> list[str]:
     """An option can be repeated, or list its values with commas."""
     return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+
+
+def files_loaded(kb: str, *models: str | None) -> list[str | Path]:
+    """The files and folders that a vocabulary and some models are read from, which no output may replace."""
+    from ..kb.loading import files_of
+
+    return [Path(__file__).parents[1] / "assets", *files_of(kb), *filter(None, models)]
 
 
 def load_linker(kb: str, model: str | None, **settings: Any) -> "Linker":

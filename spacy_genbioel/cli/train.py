@@ -25,6 +25,12 @@ def _settings(config: Path | None, max_steps: int | None, seed: int | None) -> "
     return read_settings(config, **overrides | ({} if seed is None else {"seed": seed}))
 
 
+def _check_output(output: Path, reads: list[str | Path | None]) -> None:
+    from ..output import check_folder
+
+    check_folder(output, "model", reads)
+
+
 def pretrain(
     kb: options.Kb,
     output: Output,
@@ -36,6 +42,7 @@ def pretrain(
 ) -> None:
     """Teach the model a vocabulary, from its synonyms and definitions alone. Run it again to resume."""
     settings = _settings(config, max_steps, seed)
+    _check_output(output, [*options.files_loaded(kb, model), config])
     from ..kb import load_vocabulary
     from ..train import stages
 
@@ -61,6 +68,7 @@ def finetune(
     from ..kb import load_vocabulary
 
     settings = _settings(config, max_steps, seed)
+    _check_output(output, [*options.files_loaded(kb, model), config, *train, *(dev or ())])
     corpus, held_out = (read_corpus(paths, input_format, spans_key) for paths in (train, dev or []))
     from ..train import stages
 

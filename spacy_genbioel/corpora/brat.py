@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files import numbered_lines, read_text
+from ..output import writing_folder
 from .document import Annotation, Document, checked_span, one_line
 
 _ENTITY = re.compile(r"(T\w+)\s+(\S+) (\d+ \d+(?:; ?\d+ \d+)*)(?:\s(.*))?")
@@ -69,11 +70,11 @@ def _lines(document: Document) -> Iterator[str]:
 
 def write_brat(documents: Iterable[Document], folder: Path) -> None:
     """Create `folder`, with two files for each document."""
-    folder.mkdir()
     taken: set[str] = set()
-    for document in documents:
-        name = re.sub(r"[^\w.-]+", "_", document.id.removesuffix(".txt")).strip(".")[:150] or "document"
-        name = f"{name}-{len(taken) + 1}" if name.casefold() in taken else name
-        taken.add(name.casefold())
-        (folder / f"{name}.txt").write_text(document.text, encoding="utf-8", newline="")
-        (folder / f"{name}.ann").write_text("".join(_lines(document)), encoding="utf-8", newline="")
+    with writing_folder(folder, None) as scratch:
+        for document in documents:
+            name = re.sub(r"[^\w.-]+", "_", document.id.removesuffix(".txt")).strip(".")[:150] or "document"
+            name = f"{name}-{len(taken) + 1}" if name.casefold() in taken else name
+            taken.add(name.casefold())
+            (scratch / f"{name}.txt").write_text(document.text, encoding="utf-8", newline="")
+            (scratch / f"{name}.ann").write_text("".join(_lines(document)), encoding="utf-8", newline="")

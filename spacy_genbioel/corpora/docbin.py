@@ -12,6 +12,7 @@ from spacy.vocab import Vocab
 
 from ..errors import InputError
 from ..files import opened
+from ..output import writing_file
 from ..pipeline.extensions import NIL, store_link
 from .document import Annotation, Document, split_ids
 
@@ -64,4 +65,5 @@ def to_doc(nlp: Language, document: Document) -> Doc:
 
 def write_docbin(documents: Iterable[Document], path: Path) -> None:
     nlp = spacy.blank("en")
-    DocBin(docs=(to_doc(nlp, document) for document in documents), store_user_data=True).to_disk(path)
+    with writing_file(path) as stream:
+        stream.write(DocBin(docs=(to_doc(nlp, document) for document in documents), store_user_data=True).to_bytes())

@@ -23,6 +23,7 @@ _BY_SUFFIX = {
     ".xlsx": "csv", ".pubtator": "pubtator",
 }  # fmt: skip
 _NOT_PLAIN_TEXT = {".pdf", ".doc", ".docx", ".rtf", ".xls", ".zip", ".json", ".html", ".png", ".jpg"}
+_BRAT_SUFFIXES = (".ann", ".txt")
 _FOLDER_CLUTTER = {"annotation.conf", "visual.conf", "tools.conf", "thumbs.db", "desktop.ini"}
 
 
@@ -107,12 +108,11 @@ def input_files(path: Path) -> list[Path]:
     return sorted(files - companions)
 
 
-def gathered_inputs(paths: Iterable[Path], output: Path | None) -> list[Path]:
-    """The files under `paths`. None may be `output`, which would replace it."""
-    files = [file for path in paths for file in input_files(path)]
-    if output and output.exists() and any(file.exists() and file.samefile(output) for file in files):
-        raise InputError("is among the inputs; write the output somewhere else", output)
-    return files
+def files_read(paths: Iterable[Path]) -> list[Path]:
+    """Every file that reading `paths` opens: brat's come in pairs, and standard input can be a file."""
+    files = [Path("/dev/stdin") if file == STANDARD_INPUT else file for path in paths for file in input_files(path)]
+    pairs = (file.with_suffix(suffix) for file in files if file.suffix in _BRAT_SUFFIXES for suffix in _BRAT_SUFFIXES)
+    return [*files, *pairs]
 
 
 def read_documents(path: Path, options: InputOptions) -> Iterator[Document]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ..errors import InputError
-from ..files import replacing
+from ..output import Reads, check_file, check_folder, writing_text
 from .bioc import write_bioc
 from .brat import write_brat
 from .document import Document
@@ -49,20 +49,21 @@ def output_format(chosen: str | None, output: Path | None) -> str:
         raise InputError(f"--format: expected one of {', '.join(OUTPUT_FORMATS)}, not {name}")
     if name in _TO_PATH and output is None:
         raise InputError(f"--format {name} needs -o")
-    if output and name == "brat" and output.exists() and (output.is_file() or any(output.iterdir())):
-        raise InputError("brat output needs a new or empty folder", output)
-    if output and name != "brat" and output.is_dir():
-        raise InputError("is a folder; -o needs a file name", output)
     return name
+
+
+def check_output(format: str, output: Path, reads: Reads) -> None:
+    if format == "brat":
+        check_folder(output, None, reads)
+    else:
+        check_file(output, reads)
 
 
 def write_documents(documents: Iterable[Document], format: str, output: Path | None = None) -> None:
     if output is None:
         _TO_STREAM[format](documents, sys.stdout)
-        return
-    with replacing(output) as scratch:
-        if format in _TO_PATH:
-            _TO_PATH[format](documents, scratch)
-        else:
-            with scratch.open("w", encoding="utf-8", newline="") as stream:
-                _TO_STREAM[format](documents, stream)
+    elif format in _TO_PATH:
+        _TO_PATH[format](documents, output)
+    else:
+        with writing_text(output) as stream:
+            _TO_STREAM[format](documents, stream)

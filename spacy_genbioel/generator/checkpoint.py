@@ -148,7 +148,7 @@ class Checkpoint:
             stored[name] = (tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor).contiguous()
         _write_weights(folder / "model.safetensors", stored)
         write_json(folder / "config.json", self.config | {"dtype": "float32"})
-        self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        (folder / "tokenizer.json").write_text(self.tokenizer.to_str(), encoding="utf-8")
         standalone = {"base": None, "encoder_layers": None, "decoder_layers": None}
         _write_spec(folder, self.spec.model_copy(update=standalone))
 

@@ -186,9 +186,11 @@ class KeyIndex:
 
 
 def save_arrays(folder: Path, manifest: str, arrays: Arrays, facts: dict[str, Any]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     for name, values in arrays.items():
-        np.save(folder / f"{name}.npy", values, allow_pickle=False)
+        with (folder / f"{name}.npy").open("wb") as stream:  # np.save would not say that the disk is full
+            values = np.ascontiguousarray(values)
+            np.lib.format.write_array_header_1_0(stream, np.lib.format.header_data_from_array_1_0(values))
+            stream.write(values.data)
     write_json(folder / manifest, {"format_version": FORMAT_VERSION, **facts, "arrays": sorted(arrays)})
 
 

@@ -1,7 +1,6 @@
 """The user's cache of compiled vocabularies and tries."""
 
 import os
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from ..errors import InputError
-from ..files import replacing
+from ..output import WriteError
 from .arrays import FORMAT_VERSION
 
 
@@ -27,7 +26,7 @@ def file_digest(path: Path) -> str:
 
 
 def cached_folder(kind: str, key: object, write: Callable[[Path], None]) -> Path:
-    """The cache's folder for `key`, which `write` fills the first time."""
+    """The cache's folder for `key`, which `write` saves the first time."""
     root = Path(os.environ.get("GENBIOEL_CACHE") or user_cache_path("spacy-genbioel")).expanduser()
     folder = root / f"{kind}-{xxhash.xxh3_128_hexdigest(repr((FORMAT_VERSION, key)).encode())}"
     if folder.is_dir():
@@ -36,11 +35,8 @@ def cached_folder(kind: str, key: object, write: Callable[[Path], None]) -> Path
         root.mkdir(parents=True, exist_ok=True, mode=0o700)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.is_dir():
-                for abandoned in root.glob(f".{folder.name}.*"):
-                    shutil.rmtree(abandoned)
-                with replacing(folder) as scratch:
-                    write(scratch)
-    except OSError as error:
-        cause = f"cannot write the cache ({error.strerror}); set GENBIOEL_CACHE to a folder that you can write"
-        raise UnwritableCache(cause, root) from None
+                write(folder)
+    except (OSError, WriteError) as error:
+        why = error.cause if isinstance(error, WriteError) else error.strerror
+        raise UnwritableCache(f"cannot write the cache ({why}); set GENBIOEL_CACHE to another folder", root) from None
     return folder

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from .merge import merge
 from .readers import ReadOptions, read_source, source_files
 from .readers.records import read_objects
 from .readers.scispacy import SCISPACY_PREFIX, read_scispacy, scispacy_key
-from .vocabulary import MANIFEST, Vocabulary
+from .vocabulary import MANIFEST, Savable, Vocabulary
 
 DEFAULT_KB = "mesh"
 _BUILT_IN = {"mesh": Path(__file__).parents[1] / "assets" / "mesh" / "mesh.jsonl.xz"}
@@ -23,11 +23,7 @@ _BUILT_IN = {"mesh": Path(__file__).parents[1] / "assets" / "mesh" / "mesh.jsonl
 KbSource = str | PathLike[str] | Vocabulary | Iterable[Concept | dict[str, Any]] | Mapping[str, Any]
 
 
-class _Savable(Protocol):
-    def save(self, folder: Path) -> None: ...
-
-
-_Part = TypeVar("_Part", bound=_Savable)
+_Part = TypeVar("_Part", bound=Savable)
 
 
 def _locate(source: str | PathLike[str]) -> Path:
@@ -38,12 +34,24 @@ def _locate(source: str | PathLike[str]) -> Path:
     return path
 
 
+def files_of(source: str | PathLike[str]) -> list[Path]:
+    """The compiled folder, or every file, that a source is read from."""
+    if str(source).startswith(SCISPACY_PREFIX):
+        return [Path(str(source).removeprefix(SCISPACY_PREFIX))]
+    path = _locate(source)
+    return [path] if is_compiled(path) else source_files(path)
+
+
+def is_compiled(path: Path) -> bool:
+    return (path / MANIFEST).exists()
+
+
 def read_concepts(source: str | PathLike[str], options: ReadOptions | None = None) -> Iterable[Concept]:
     """The entries of a source file, a compiled folder or a built-in vocabulary."""
     if str(source).startswith(SCISPACY_PREFIX):
         return read_scispacy(str(source))
     path = _locate(source)
-    return Vocabulary.open(path) if (path / MANIFEST).exists() else read_source(path, options or ReadOptions())
+    return Vocabulary.open(path) if is_compiled(path) else read_source(path, options or ReadOptions())
 
 
 def load_vocabulary(kb: KbSource = DEFAULT_KB, types: Sequence[str] | None = None) -> Vocabulary:
@@ -60,7 +68,7 @@ def load_vocabulary(kb: KbSource = DEFAULT_KB, types: Sequence[str] | None = Non
 def _open_or_compile(source: str | PathLike[str]) -> Vocabulary:
     if str(source).startswith(SCISPACY_PREFIX):
         name, key = str(source), scispacy_key(str(source))
-    elif ((path := _locate(source)) / MANIFEST).exists():
+    elif is_compiled(path := _locate(source)):
         return Vocabulary.open(path)
     else:
         name, key = path.name, [file_digest(file) for file in source_files(path)]

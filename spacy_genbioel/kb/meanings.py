@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from ..output import writing_folder
 from ..progress import progress
 from .arrays import Arrays, Ragged, best_per_group, map_arrays, save_arrays, text_hashes
 from .kernels import NOTHING, compiled, dot, frozen, item_of, keep_best, kept_items
@@ -134,7 +135,8 @@ class MeaningIndex:
         return cls._stored(map_arrays(folder, MANIFEST)[0])
 
     def save(self, folder: Path) -> None:
-        save_arrays(folder, MANIFEST, self._arrays(), {})
+        with writing_folder(folder, "index") as scratch:
+            save_arrays(scratch, MANIFEST, self._arrays(), {})
 
     def cosines(self, queries: np.ndarray, query_of: np.ndarray, names: np.ndarray) -> np.ndarray:
         return cosines(queries, query_of, self.names, names.astype(np.int64, copy=False))

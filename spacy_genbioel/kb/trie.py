@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from ..output import writing_folder
 from ..progress import progress
 from .arrays import KeyIndex, Ragged, map_arrays, offsets_of, save_arrays, spread
 from .kernels import compiled, frozen
@@ -59,7 +60,8 @@ class Trie:
 
     def save(self, folder: Path) -> None:
         arrays = {"tokens": self.tokens, "first_child": self.first_child, "name_leaves": self.name_leaves}
-        save_arrays(folder, MANIFEST, arrays | self.leaf_names.arrays("leaf_names"), {})
+        with writing_folder(folder, "index") as scratch:
+            save_arrays(scratch, MANIFEST, arrays | self.leaf_names.arrays("leaf_names"), {})
 
     def child_counts(self, nodes: np.ndarray) -> np.ndarray:
         return self.first_child[nodes + 1] - self.first_child[nodes]

@@ -1,11 +1,13 @@
 """The compiled vocabulary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
+from ..output import writing_folder
 from .arrays import Arrays, KeyIndex, Ragged, Strings, map_arrays, save_arrays, text_digest, text_hashes
 from .concept import Concept, comparable_id
 from .kernels import frozen
@@ -13,7 +15,12 @@ from .lexical import LexicalIndex
 from .normalize import loosen
 
 MANIFEST = "vocabulary.json"
+KIND = "vocabulary"
 ID_SEPARATOR = "\x1f"
+
+
+class Savable(Protocol):
+    def save(self, folder: Path) -> None: ...
 
 
 class Vocabulary:
@@ -47,8 +54,12 @@ class Vocabulary:
     def open(cls, folder: Path) -> Self:
         return cls(*map_arrays(folder, MANIFEST), folder.resolve())
 
-    def save(self, folder: Path) -> None:
-        save_arrays(folder, MANIFEST, self._arrays, self.facts)
+    def save(self, folder: str | PathLike[str], indexes: Mapping[str, Savable] | None = None) -> None:
+        """Write a compiled folder, with a folder inside it for each of `indexes`."""
+        with writing_folder(Path(folder), KIND) as scratch:
+            save_arrays(scratch, MANIFEST, self._arrays, self.facts)
+            for name, index in (indexes or {}).items():
+                index.save(scratch / name)
 
     @property
     def types(self) -> list[str]:

@@ -52,6 +52,4 @@ class Indexes:
         )
 
     def save_with_vocabulary(self, folder: Path) -> None:
-        self.kb.save(folder)
-        self.trie().save(folder / self._trie_name)
-        self.meanings().save(folder / self._meanings_name)
+        self.kb.save(folder, {self._trie_name: self.trie(), self._meanings_name: self.meanings()})

@@ -6,12 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from ..files import check_replaceable, replacing
 from ..generator.checkpoint import Checkpoint
 from ..generator.generator import Generator
 from ..generator.layers import Hardware
 from ..kb import DEFAULT_KB, KbSource, Vocabulary, load_vocabulary
 from ..kb.normalize import normalize
+from ..output import writing_folder
 from .classifier import Classifier, copy_classifier
 from .context import mentions_in
 from .generative import GenerativeLinking
@@ -58,16 +58,15 @@ class Linker:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write `kb` and `model` folders that need no cache and no network."""
-        check_replaceable(Path(folder), KB_FOLDER)
         checkpoint = self.generator.checkpoint
-        with replacing(Path(folder)) as scratch:
+        with writing_folder(Path(folder), "linker") as scratch:
             self.indexes.save_with_vocabulary(scratch / KB_FOLDER)
-            (scratch / MODEL_FOLDER).mkdir()
-            checkpoint.save_whole(scratch / MODEL_FOLDER, checkpoint.weights())
-            self.indexes.word_vectors.save(scratch / MODEL_FOLDER)
-            self.ranker.save(scratch / MODEL_FOLDER)
-            Precedents.open(checkpoint.folder).save(scratch / MODEL_FOLDER)
-            copy_classifier(checkpoint.folder, scratch / MODEL_FOLDER)
+            with writing_folder(scratch / MODEL_FOLDER, "model") as model:
+                checkpoint.save_whole(model, checkpoint.weights())
+                self.indexes.word_vectors.save(model)
+                self.ranker.save(model)
+                Precedents.open(checkpoint.folder).save(model)
+                copy_classifier(checkpoint.folder, model)
 
     @property
     def context_chars(self) -> int:

@@ -4,13 +4,12 @@ import re
 import shutil
 from importlib.metadata import version as installed_version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from spacy.cli.package import package
 from spacy.language import Language
 
 from ..errors import InputError
-from ..files import replacing
+from ..output import scratch_folder, writing_file
 
 
 def check_package_name(name: str) -> None:
@@ -24,8 +23,7 @@ def build_wheel(nlp: Language, output: Path, name: str, version: str) -> Path:
         *nlp.meta.get("requirements", ()),
         f"spacy-genbioel>={installed_version('spacy-genbioel')}",
     ]
-    output.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=output, prefix=".") as work:
+    with scratch_folder(output) as work:
         saved, built = Path(work, "pipeline"), Path(work, "package")
         nlp.to_disk(saved)
         built.mkdir()
@@ -33,6 +31,6 @@ def build_wheel(nlp: Language, output: Path, name: str, version: str) -> Path:
         wheel = next(built.glob("*/dist/*.whl"), None)
         if wheel is None:
             raise InputError("spaCy could not build the wheel; its messages are above", output)
-        with replacing(output / wheel.name) as scratch:
-            shutil.move(wheel, scratch)
+        with writing_file(output / wheel.name) as stream, wheel.open("rb") as content:
+            shutil.copyfileobj(content, stream)
     return output / wheel.name

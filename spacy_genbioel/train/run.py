@@ -1,8 +1,11 @@
 """One training run on the `transformers` Trainer: from a starting model and examples to a model folder."""
 
+import json
 import os
+import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,19 +14,21 @@ import torch
 from transformers import Trainer, TrainingArguments, set_seed
 
 from ..errors import InputError
-from ..files import check_replaceable, read_json, replacing, write_json
-from ..generator.checkpoint import MANIFEST, Checkpoint, merge_adapter
+from ..files import read_json
+from ..generator.checkpoint import Checkpoint, merge_adapter
 from ..generator.hub import is_hub_name
 from ..generator.layers import Hardware
 from ..kb import Vocabulary
 from ..linking.precedents import Precedents
 from ..linking.ranker import Ranker
+from ..output import check_folder, writing_folder, writing_text
 from .batches import ExampleStream, collate
 from .example import Source
 from .model import prepare_model, trained_adapter, trained_weights
 from .settings import TrainSettings
 
 _MOST_NAMES_FOR_TOKENS = 1_000_000
+_RUN_RECORD = "run.json"
 
 
 def starting_point(model: str | Path | None, settings: TrainSettings) -> Checkpoint:
@@ -49,7 +54,7 @@ def train(
 
     `data` describes the sources, for the record. `finish` may add to the folder before it is put in place.
     """
-    check_replaceable(output, MANIFEST)
+    check_folder(output, "model", [model])
     start = starting_point(model, settings)
     record: dict[str, Any] = {"start": _public_name(model), "data": data, "settings": settings.model_dump(mode="json")}
     record["settings"]["deepspeed"] = settings.deepspeed and settings.deepspeed.name
@@ -74,8 +79,7 @@ def train(
     base = start.spec.base or (str(model) if model and is_hub_name(model) else None)
     spec = start.spec.model_copy(update={"base": base, "training": (*start.spec.training, record)})
     result = replace(start, spec=spec)
-    with replacing(output) as folder:
-        folder.mkdir()
+    with writing_folder(output, "model") as folder:
         if settings.weights == "all":
             result.save_whole(folder, trained_weights(network, start.base_weights()))
         elif base:
@@ -87,7 +91,7 @@ def train(
         Precedents.open(start.folder).save(folder)
         if finish:
             finish(folder)
-    shutil.rmtree(work)
+    _remove_checkpoints(work)
 
 
 def _name_tokens(checkpoint: Checkpoint, vocabulary: Vocabulary) -> torch.Tensor | None:
@@ -143,14 +147,24 @@ def _muon(network: torch.nn.Module, settings: TrainSettings) -> torch.optim.Opti
 
 def _last_checkpoint(work: Path, record: dict[str, Any]) -> str | None:
     """The newest checkpoint that was written to its end, which its last file shows."""
-    record_path = work / "run.json"
+    record_path = work / _RUN_RECORD
     if not record_path.exists():
-        check_replaceable(work, record_path.name)
-        with replacing(record_path) as scratch:
-            write_json(scratch, record)
+        check_folder(work, None)
+    work.mkdir(parents=True, exist_ok=True)
+    work.chmod(0o700)  # a checkpoint has learnt the user's text
     whole = list(work.glob("checkpoint-*/trainer_state.json"))
-    if read_json(record_path) != record:
+    if not record_path.exists() or read_json(record_path) != record:
         if whole:
             raise InputError("holds a run with other settings or data; delete it, or choose another output", work)
-        write_json(record_path, record)
+        with writing_text(record_path) as stream:
+            json.dump(record, stream, indent=1)
     return str(max(whole, key=lambda path: int(path.parent.name.split("-")[1])).parent) if whole else None
+
+
+def _remove_checkpoints(work: Path) -> None:
+    for folder in work.iterdir():
+        if re.fullmatch(r"checkpoint-\d+", folder.name):
+            shutil.rmtree(folder)
+    (work / _RUN_RECORD).unlink()
+    with suppress(OSError):  # the user has put something there
+        work.rmdir()

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_genbioel import Concept, InputError, load_vocabulary
-from spacy_genbioel.kb import Vocabulary
 from spacy_genbioel.kb.arrays import Ragged
 from spacy_genbioel.kb.trie import ROOT, Trie
 
@@ -58,12 +57,11 @@ def test_a_compile_that_is_cut_short_leaves_nothing_behind(tmp_path, monkeypatch
     monkeypatch.setenv("GENBIOEL_CACHE", str(tmp_path / "cache"))
     source = write(tmp_path / "a.txt", "1||one")
 
-    def die(self, folder):
-        folder.mkdir()
+    def die(*_):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Vocabulary, "save", die)
+        patch.setattr(np.lib.format, "write_array_header_1_0", die)
         load_vocabulary(source)
     assert not any(path.is_dir() for path in (tmp_path / "cache").iterdir())
     assert len(load_vocabulary(source)) == 1
