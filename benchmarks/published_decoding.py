@@ -14,7 +14,7 @@ from transformers import GenerationConfig
 from spacy_genbioel import Linker
 from spacy_genbioel.corpora.gold import gold_mentions
 from spacy_genbioel.generator.format import MAX_CONTEXT_WORDS, MAX_NAME_TOKENS, Codec, Query
-from spacy_genbioel.kb.trie import ROOT
+from spacy_genbioel.generator.trie import ROOT
 from spacy_genbioel.train.model import to_transformers
 from training.datasets import corpus
 

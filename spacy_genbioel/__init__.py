@@ -4,10 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .errors import InputError
+    from .core.errors import InputError
     from .kb import Concept, Vocabulary, load_vocabulary
+    from .linking.link import Candidate, Link
     from .linking.linker import Linker
-    from .linking.mention import Candidate, Link, Mention
+    from .mentions.mention import Mention
     from .pipeline.extensions import register_extensions
     from .pipeline.loading import load
 
@@ -26,12 +27,13 @@ __all__ = [
 
 # spaCy imports this package on every `spacy.load`, so each name is imported when it is first used.
 _MODULES = {
-    "InputError": ".errors",
+    "InputError": ".core.errors",
     "Linker": ".linking.linker",
     "register_extensions": ".pipeline.extensions",
     "load": ".pipeline.loading",
     **dict.fromkeys(("Concept", "Vocabulary", "load_vocabulary"), ".kb"),
-    **dict.fromkeys(("Candidate", "Link", "Mention"), ".linking.mention"),
+    **dict.fromkeys(("Candidate", "Link"), ".linking.link"),
+    "Mention": ".mentions.mention",
 }
 
 

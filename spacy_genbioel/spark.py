@@ -13,8 +13,8 @@ from pyspark import SparkFiles
 from pyspark.sql import DataFrame
 from pyspark.sql.types import DoubleType, IntegerType, StringType, StructField, StructType
 
-from .errors import InputError
-from .kb.cache import file_digest
+from .core.cache import file_digest
+from .core.errors import InputError
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from spacy_genbioel.core.files import read_json
 from spacy_genbioel.corpora.document import Document
 from spacy_genbioel.corpora.reading import read_corpus
-from spacy_genbioel.files import read_json
 from spacy_genbioel.kb import Concept
 
 FILES = {

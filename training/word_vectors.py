@@ -16,11 +16,11 @@ from spacy.lang.en.stop_words import STOP_WORDS
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
+from spacy_genbioel.core.arrays import text_hash, text_hashes
+from spacy_genbioel.core.progress import progress
+from spacy_genbioel.embeddings.word_vectors import GRAM_ROWS, WordVectors
 from spacy_genbioel.kb import read_concepts
-from spacy_genbioel.kb.arrays import text_hash, text_hashes
 from spacy_genbioel.kb.normalize import loosen, normalize, stems
-from spacy_genbioel.kb.word_vectors import GRAM_ROWS, WordVectors
-from spacy_genbioel.progress import progress
 from spacy_genbioel.train.word_vectors import Tuning, mention_sets, synonym_sets
 from spacy_genbioel.train.wording import reshaped
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from ..errors import InputError
+from ..core.errors import InputError
 from . import evaluate, kb, link, package, train
 
 # Tracebacks must not show local variables, which hold users' text.

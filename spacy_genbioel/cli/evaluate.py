@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
-from ..errors import InputError
+from ..core.errors import InputError
 from . import options
 
 
@@ -53,10 +53,10 @@ def evaluate(
     precision: options.Precision = "auto",
 ) -> None:
     """Measure recall@1 and recall@5 on a corpus's gold spans."""
+    from ..core.output import check_file, writing_text
     from ..corpora.reading import files_read, read_corpus
     from ..evaluation.protocols import link_corpus
     from ..evaluation.report import over_runs, report, write_errors
-    from ..output import check_file, writing_text
 
     if errors:
         check_file(errors, [*files_read([*corpus, *(train or [])]), *options.files_loaded(kb, *(model or [None]))])
@@ -98,9 +98,9 @@ def score_ner(
     as_json: options.Json = False,
 ) -> None:
     """Score entities as eHealth-KD's subtask A does."""
+    from ..core.files import read_text
     from ..corpora.brat import read_annotations
     from ..evaluation.ehealthkd import score_entities
-    from ..files import read_text
 
     text = read_text(gold.with_suffix(".txt"))
     figures = score_entities(text, read_annotations(gold, text), read_annotations(predicted, text)).figures()

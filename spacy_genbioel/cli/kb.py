@@ -48,6 +48,7 @@ def build(
     ] = None,
 ) -> None:
     """Compile vocabularies into a folder that loads at once."""
+    from ..core.output import check_folder
     from ..corpora.gold import mentions_as_names
     from ..corpora.reading import is_corpus, read_corpus
     from ..generator.checkpoint import Checkpoint
@@ -55,7 +56,6 @@ def build(
     from ..kb.building import build_vocabulary
     from ..kb.vocabulary import KIND
     from ..linking.indexes import Indexes
-    from ..output import check_folder
 
     check_folder(output, KIND, [*sources, *(corpus or ()), *(enrich or ()), model])
     checkpoint = Checkpoint.open(model)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, echo
 
-from ..errors import InputError
+from ..core.errors import InputError
 from . import options
 
 if TYPE_CHECKING:
@@ -61,10 +61,10 @@ def link(
     precision: options.Precision = "auto",
 ) -> None:
     """Find the entities in text, or take its own spans, and link them."""
+    from ..core.progress import progress
     from ..corpora.reading import InputOptions, files_read, input_files
     from ..corpora.writing import check_output, output_format, write_documents
     from ..pipeline.annotating import annotate
-    from ..progress import progress
 
     @cache
     def get_ner() -> "Language":
@@ -127,7 +127,7 @@ def lookup(
     """Show the candidates for some terms. A star marks what is linked."""
     from ..corpora.document import one_line
     from ..corpora.tabular import aligned
-    from ..linking.mention import Mention
+    from ..mentions.mention import Mention
 
     linker = options.load_linker(
         kb, model, mode=mode, types=types, k=k, threshold=threshold, device=device, precision=precision

@@ -26,7 +26,7 @@ def _settings(config: Path | None, max_steps: int | None, seed: int | None) -> "
 
 
 def _check_output(output: Path, reads: list[str | Path | None]) -> None:
-    from ..output import check_folder
+    from ..core.output import check_folder
 
     check_folder(output, "model", reads)
 

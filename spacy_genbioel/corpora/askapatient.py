@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import numbered_lines
+from ..core.errors import InputError
+from ..core.files import numbered_lines
 from .document import Annotation, Document, split_ids
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TextIO
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from ..errors import InputError
-from ..files import xml_elements
+from ..core.errors import InputError
+from ..core.files import xml_elements
 from .document import MAX_TEXT_CHARS, Annotation, Document, checked_span, split_ids
 
 _ID_KEYS = ("identifier", "mesh", "concept_id", "id", "cui")

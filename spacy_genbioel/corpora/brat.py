@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import numbered_lines, read_text
-from ..output import writing_folder
+from ..core.errors import InputError
+from ..core.files import numbered_lines, read_text
+from ..core.output import writing_folder
 from .document import Annotation, Document, checked_span, one_line
 
 _ENTITY = re.compile(r"(T\w+)\s+(\S+) (\d+ \d+(?:; ?\d+ \d+)*)(?:\s(.*))?")

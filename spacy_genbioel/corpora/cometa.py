@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..errors import InputError
-from ..tables import read_columns
+from ..core.errors import InputError
+from ..core.tables import read_columns
 from .document import Annotation, Document, split_ids
 
 

@@ -10,9 +10,9 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
-from ..errors import InputError
-from ..files import opened
-from ..output import writing_file
+from ..core.errors import InputError
+from ..core.files import opened
+from ..core.output import writing_file
 from ..pipeline.extensions import NIL, store_link
 from .document import Annotation, Document, split_ids
 

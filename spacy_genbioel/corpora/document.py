@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..linking.mention import Link
+from ..linking.link import Link
 
 MAX_TEXT_CHARS = 20_000_000
 _NO_CONCEPT = {"", "-1", "-", "NIL", "CUI-less"}

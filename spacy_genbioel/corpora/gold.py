@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ..generator.format import MAX_CONTEXT_CHARS
 from ..kb import Concept
-from ..linking.abbreviations import expand, find_abbreviations
-from ..linking.context import mentions_in
-from ..linking.mention import Mention
+from ..mentions.abbreviations import expand, find_abbreviations
+from ..mentions.context import mentions_in
+from ..mentions.mention import Mention
 from .document import Annotation, Document
 
 

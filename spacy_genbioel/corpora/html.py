@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from spacy.displacy.render import EntityRenderer
 
-from ..linking.mention import Candidate
+from ..linking.link import Candidate
 from .document import Annotation, Document
 
 DOUBTFUL_BELOW = 0.8

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..errors import InputError
-from ..files import numbered_lines, parse_json
+from ..core.errors import InputError
+from ..core.files import numbered_lines, parse_json
 from .document import Annotation, Document, checked_span, split_ids
 
 

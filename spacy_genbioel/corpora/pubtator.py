@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from ..errors import InputError
-from ..files import numbered_lines
+from ..core.errors import InputError
+from ..core.files import numbered_lines
 from .document import Annotation, Document, checked_span, one_line, split_ids
 
 PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)

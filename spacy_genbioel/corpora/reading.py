@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import STANDARD_INPUT, first_lines, plain_name, read_text
+from ..core.errors import InputError
+from ..core.files import STANDARD_INPUT, first_lines, plain_name, read_text
 from .askapatient import is_published_file, read_askapatient
 from .bioc import read_bioc
 from .biosyn import read_biosyn

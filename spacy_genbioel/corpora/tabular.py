@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from ..tables import header_key, read_tables
+from ..core.tables import header_key, read_tables
 from .document import Document, one_line
 
 _TEXT_HEADERS = ("text", "note", "notetext", "notes", "abstract", "report", "body", "content", "sentence")

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from ..errors import InputError
-from ..output import Reads, check_file, check_folder, writing_text
+from ..core.errors import InputError
+from ..core.output import Reads, check_file, check_folder, writing_text
 from .bioc import write_bioc
 from .brat import write_brat
 from .document import Document

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from ..corpora.document import Annotation, Document
 from ..corpora.gold import GoldMention, gold_mentions
+from ..linking.link import Link
 from ..linking.linker import Linker
-from ..linking.mention import Link
 from .recall import gold_rank, gold_rows
 
 Protocol = Literal["strict", "paper"]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..kb import Vocabulary
 from ..kb.normalize import normalize
-from ..linking.mention import Link
+from ..linking.link import Link
 
 
 def gold_rows(kb: Vocabulary, gold_ids: Iterable[str]) -> set[int]:

@@ -13,8 +13,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
 
-from ..errors import InputError, describe_invalid
-from ..files import read_json, read_versioned_json, write_json
+from ..core.errors import InputError, describe_invalid
+from ..core.files import read_json, read_versioned_json, write_json
 from .format import Codec, InputFormat, SpecialTokens
 from .hub import find_model
 

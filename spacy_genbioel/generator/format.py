@@ -10,10 +10,10 @@ import xxhash
 from pydantic import BaseModel, ConfigDict, Field
 from tokenizers import Tokenizer
 
+from ..core.arrays import Ragged
+from ..core.progress import progress
 from ..kb import Vocabulary
-from ..kb.arrays import Ragged
 from ..kb.normalize import normalize, surface
-from ..progress import progress
 
 MAX_NAME_TOKENS = 64
 MAX_CONTEXT_WORDS = 192

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from ..errors import InputError
-from ..kb.arrays import Ragged
-from ..kb.trie import Trie
+from ..core.arrays import Ragged
+from ..core.errors import InputError
+from ..core.hardware import Hardware
 from .checkpoint import Checkpoint
 from .format import Query
-from .layers import Hardware
 from .network import Network
 from .search import Beams, Paths, TrieDecoder
 from .tokens import OutputLayer
+from .trie import Trie
 
 _MENTIONS_PER_BATCH = {"cpu": 64, "cuda": 512}
 # Longer inputs or more beams than these make smaller batches.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 _WEIGHTS = ("model.safetensors", "adapter.safetensors", "pytorch_model.bin")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")

@@ -13,11 +13,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..errors import InputError
-from ..kb.arrays import Ragged, rank_within, run_starts, spread
-from ..kb.kernels import compiled
+from ..core.arrays import Ragged, rank_within, run_starts, spread
+from ..core.errors import InputError
+from ..core.hardware import Hardware
+from ..core.kernels import compiled
 from .checkpoint import Weights
-from .layers import ACTIVATIONS, Hardware, Linear, Norm, padded
+from .layers import ACTIVATIONS, Linear, Norm, padded
 from .tokens import TokenTable
 
 _POSITION_OFFSET = 2  # BART's position table starts at row 2

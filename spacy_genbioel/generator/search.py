@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kb.arrays import Ragged, best_per_group, distinct, locate, rank_within, spread, unpack
-from ..kb.kernels import compiled
-from ..kb.trie import ROOT, Trie
+from ..core.arrays import Ragged, best_per_group, distinct, locate, rank_within, spread, unpack
+from ..core.kernels import compiled
 from .format import Encoded
 from .network import DecoderState, Network
 from .tokens import OutputLayer
+from .trie import ROOT, Trie
 
 
 class Beams(NamedTuple):

@@ -4,10 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..kb.arrays import quantized
-from ..kb.kernels import compiled, dot
+from ..core.arrays import quantized
+from ..core.hardware import Hardware
+from ..core.kernels import compiled, dot
 from .checkpoint import Weights
-from .layers import Hardware, Linear, padded
+from .layers import Linear, padded
 
 _ROWS_PER_SOFTMAX = 256
 _TOKENS_PER_BLOCK = 512

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from ..errors import InputError
-from ..progress import progress
-from .arrays import Arrays, KeyIndex, Ragged, Strings, offsets_of, text_hash, text_hashes
+from ..core.arrays import Arrays, KeyIndex, Ragged, Strings, offsets_of, text_hash, text_hashes
+from ..core.errors import InputError
+from ..core.progress import progress
 from .concept import Concept, comparable_id
-from .lexical import LexicalIndex
+from .ngrams import LexicalIndex
 from .normalize import loosen, normalize
 from .vocabulary import ID_SEPARATOR, Vocabulary, owner_counts
 

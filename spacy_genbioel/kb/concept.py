@@ -2,8 +2,23 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 _SOURCE_PREFIX = re.compile(r"^(?:MESH|OMIM|MIM|UMLS):", re.IGNORECASE)
+
+
+# How a name stands to its concept. A name that its source says nothing about is "exact".
+KINDS = ("preferred", "exact", "related", "broad", "narrow", "abbreviation")
+
+
+@cache
+def _usual_kinds(count: int) -> tuple[str, ...]:
+    return ("preferred", *["exact"] * count)[:count]
+
+
+@cache
+def _own_sources(count: int) -> tuple[str, ...]:
+    return ("",) * count
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,10 +31,19 @@ class Concept:
     types: tuple[str, ...] = ()
     definition: str = ""
     mentions: tuple[tuple[str, int], ...] = ()
+    parents: tuple[str, ...] = ()
+    xrefs: tuple[str, ...] = ()  # as `SOURCE:code`
+    kinds: tuple[str, ...] = ()  # one of `KINDS` for each name; by default the first is preferred and the rest exact
+    name_sources: tuple[str, ...] = ()  # for each name, where it was borrowed from; "" for the vocabulary's own
 
     def __post_init__(self) -> None:
-        if isinstance(self.names, str) or isinstance(self.alt_ids, str) or isinstance(self.types, str):
-            raise TypeError("a concept's names, alt_ids and types are sequences of strings, not one string")
+        if str in map(type, (self.names, self.alt_ids, self.types, self.parents, self.xrefs)):
+            raise TypeError("a concept's names, ids and types are sequences of strings, not one string")
+        count = len(self.names)
+        if not self.kinds:
+            object.__setattr__(self, "kinds", _usual_kinds(count))
+        if not self.name_sources:
+            object.__setattr__(self, "name_sources", _own_sources(count))
 
     @property
     def canonical_name(self) -> str:

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..errors import InputError
-from .cache import UnwritableCache, cached_folder, file_digest
+from ..core.cache import UnwritableCache, cached_folder, file_digest
+from ..core.errors import InputError
 from .compile import compile_vocabulary
 from .concept import Concept
 from .merge import merge

@@ -7,12 +7,13 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from ..output import writing_folder
-from .arrays import Arrays, KeyIndex, Ragged, Strings, map_arrays, save_arrays, text_digest, text_hashes
+from ..core.arrays import Arrays, KeyIndex, Ragged, Strings, text_digest, text_hashes
+from ..core.kernels import frozen
+from ..core.output import writing_folder
 from .concept import Concept, comparable_id
-from .kernels import frozen
-from .lexical import LexicalIndex
+from .ngrams import LexicalIndex
 from .normalize import loosen
+from .store import map_arrays, save_arrays
 
 MANIFEST = "vocabulary.json"
 KIND = "vocabulary"

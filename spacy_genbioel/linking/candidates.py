@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..core.arrays import run_starts
 from ..kb import Vocabulary
-from ..kb.arrays import run_starts
-from .mention import Candidate, Ranking
+from .link import Candidate, Ranking
 
 
 def describe(kb: Vocabulary, synonyms: np.ndarray, scores: np.ndarray) -> list[Candidate]:

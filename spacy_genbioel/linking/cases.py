@@ -9,9 +9,9 @@ import numpy as np
 from ..generator.format import Codec, Query
 from ..kb import Vocabulary
 from ..kb.normalize import normalize
+from ..mentions.mention import Mention
 from .exact import Matches, exact_matches, sole_match
 from .labels import LabelTypes
-from .mention import Mention
 from .precedents import Precedents
 
 _TELLING_SHORT_FORM = 5  # characters, from which a short form seldom has two meanings

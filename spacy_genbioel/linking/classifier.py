@@ -11,13 +11,13 @@ from safetensors.torch import save
 from torch import Tensor
 from torch.nn import functional
 
-from ..errors import InputError
-from ..files import read_versioned_json, write_json
+from ..core.arrays import best_per_group, locate
+from ..core.errors import InputError
+from ..core.files import read_versioned_json, write_json
+from ..core.hardware import Hardware, has_bf16
 from ..generator.checkpoint import read_weights
 from ..generator.hub import find_model, is_hub_name
-from ..generator.layers import Hardware, has_bf16
 from ..kb import Vocabulary
-from ..kb.arrays import best_per_group, locate
 from .candidates import first_per_concept
 from .features import Pairs
 from .ranker import Scorer, log_odds

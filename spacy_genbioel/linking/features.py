@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import offsets_of, run_starts, spread, unpack
+from ..core.kernels import compiled
+from ..embeddings.index import MeaningIndex
+from ..embeddings.texts import WORD_FEATURES, word_table
 from ..kb import Vocabulary
-from ..kb.arrays import offsets_of, run_starts, spread, unpack
-from ..kb.kernels import compiled
-from ..kb.meanings import MeaningIndex
-from ..kb.wordings import WORD_FEATURES, word_table
 from .labels import LabelTypes
 from .proposals import Scored
 from .questions import Questions

@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from ..core.arrays import rank_within
 from ..generator.format import Query
 from ..generator.generator import Generator
 from ..generator.search import Beams
 from ..kb import Vocabulary
-from ..kb.arrays import rank_within
 from ..kb.normalize import normalize, written_form
+from ..mentions.mention import Mention
 from .candidates import first_per_concept, rankings
 from .exact import exact_matches
-from .mention import Mention, Ranking
+from .link import Ranking
 
 BEAMS = 5
 

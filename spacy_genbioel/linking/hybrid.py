@@ -4,18 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import best_per_group, distinct, locate
 from ..generator.generator import Generator
 from ..generator.search import Beams
-from ..kb.arrays import best_per_group, distinct, locate
 from ..kb.normalize import normalize
+from ..mentions.composites import splittings
+from ..mentions.mention import Mention
 from .candidates import describe, first_per_concept, rankings
 from .cases import Case, Sorter
 from .classifier import Classifier, SecondOpinion
-from .composites import best_reading, splittings
+from .composites import best_reading
 from .features import Features, Pairs
 from .indexes import Indexes
 from .labels import LabelTypes
-from .mention import Mention, Ranking
+from .link import Ranking
 from .precedents import Precedents
 from .proposals import Effort, exact_keys, generate, list_names
 from .questions import Questions

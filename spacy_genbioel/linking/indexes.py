@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from ..embeddings.index import MeaningIndex
+from ..embeddings.word_vectors import FILE_NAME, WordVectors
 from ..generator.checkpoint import DEFAULT_MODEL, Checkpoint
+from ..generator.trie import Trie
 from ..kb import Vocabulary
 from ..kb.loading import load_derived
-from ..kb.meanings import MeaningIndex
-from ..kb.trie import Trie
-from ..kb.word_vectors import FILE_NAME, WordVectors
 
 
 def word_vectors_of(checkpoint: Checkpoint) -> WordVectors:

@@ -6,18 +6,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+from ..core.hardware import Hardware
+from ..core.output import writing_folder
 from ..generator.checkpoint import Checkpoint
 from ..generator.generator import Generator
-from ..generator.layers import Hardware
 from ..kb import DEFAULT_KB, KbSource, Vocabulary, load_vocabulary
 from ..kb.normalize import normalize
-from ..output import writing_folder
+from ..mentions.context import mentions_in
+from ..mentions.mention import MAX_MENTION_CHARS, Mention
 from .classifier import Classifier, copy_classifier
-from .context import mentions_in
 from .generative import GenerativeLinking
 from .hybrid import HybridLinking
 from .indexes import Indexes
-from .mention import MAX_MENTION_CHARS, Link, Mention, Ranking
+from .link import Link, Ranking
 from .precedents import Precedents
 from .ranker import Ranker
 from .settings import LinkerSettings

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from ..errors import InputError
-from ..files import read_versioned_json, write_json
+from ..core.arrays import text_digest
+from ..core.errors import InputError
+from ..core.files import read_versioned_json, write_json
 from ..kb import Vocabulary
-from ..kb.arrays import text_digest
 
 FORMAT_VERSION = 1
 FILE_NAME = "precedents.json"

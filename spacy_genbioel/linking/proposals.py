@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Ragged, distinct, rank_within, run_starts, unpack
+from ..embeddings.index import MeaningIndex
 from ..generator.generator import Generator
 from ..generator.search import Beams
 from ..kb import Vocabulary
-from ..kb.arrays import Ragged, distinct, rank_within, run_starts, unpack
-from ..kb.meanings import MeaningIndex
 from .candidates import first_per_concept
 from .cases import Case
 from .questions import NO_NAME, Questions

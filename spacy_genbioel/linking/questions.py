@@ -4,11 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ..embeddings.index import head_keys
+from ..embeddings.texts import Wordings
+from ..embeddings.word_vectors import WordVectors
 from ..kb import Vocabulary
-from ..kb.meanings import head_keys
 from ..kb.normalize import normalize
-from ..kb.word_vectors import WordVectors
-from ..kb.wordings import Wordings
 from .cases import Case, is_short_form
 from .labels import LabelTypes
 

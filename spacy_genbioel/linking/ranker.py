@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-from ..errors import InputError
-from ..files import read_versioned_json, write_json
-from ..kb.arrays import run_starts
+from ..core.arrays import run_starts
+from ..core.errors import InputError
+from ..core.files import read_versioned_json, write_json
 from .features import Columns
 
 FORMAT_VERSION = 2

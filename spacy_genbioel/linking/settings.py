@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from ..errors import InputError, describe_invalid
+from ..core.errors import InputError, describe_invalid
 
 MAX_K = 100
 

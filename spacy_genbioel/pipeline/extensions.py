@@ -9,7 +9,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..linking.mention import Candidate, Link
+from ..linking.link import Candidate, Link
 
 NIL = "NIL"
 

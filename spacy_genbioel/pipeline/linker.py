@@ -15,12 +15,12 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import minibatch
 
-from ..generator.layers import choose_device
+from ..core.hardware import choose_device
 from ..kb import Vocabulary
-from ..linking.context import mentions_in
+from ..linking.link import Link
 from ..linking.linker import KB_FOLDER, MODEL_FOLDER, Linker
-from ..linking.mention import Link
 from ..linking.settings import LinkerSettings
+from ..mentions.context import mentions_in
 from .extensions import NIL, claim_kb_ents, register_extensions, scispacy_long_forms, set_entity_id, store_link
 from .scoring import score_links
 

@@ -7,7 +7,7 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .factories import LINKER
 
 DEFAULT_NER = Path(__file__).parents[1] / "assets" / "ner"

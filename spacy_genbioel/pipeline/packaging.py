@@ -8,8 +8,8 @@ from pathlib import Path
 from spacy.cli.package import package
 from spacy.language import Language
 
-from ..errors import InputError
-from ..output import scratch_folder, writing_file
+from ..core.errors import InputError
+from ..core.output import scratch_folder, writing_file
 
 
 def check_package_name(name: str) -> None:

@@ -10,7 +10,7 @@ from spacy.training import Example
 from ..corpora.document import split_ids
 from ..evaluation.recall import gold_rank, is_gold
 from ..kb import Vocabulary
-from ..linking.mention import Link
+from ..linking.link import Link
 
 
 def score_links(

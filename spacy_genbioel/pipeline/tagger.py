@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
-from ..files import read_versioned_json
+from ..core.files import read_versioned_json
 from ..tagger import crf
 from .tagger_model import head_of
 

@@ -11,7 +11,7 @@ from thinc.types import ArgsKwargs
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from ..generator.layers import has_bf16
+from ..core.hardware import has_bf16
 from ..tagger.head import TaggerHead
 
 Scores = tuple[Tensor, Tensor]  # the CRF's emissions and transitions

@@ -5,9 +5,9 @@ from random import Random
 import torch
 from torch.nn import functional
 
+from ..core.progress import progress
 from ..kb import Vocabulary
 from ..linking.classifier import SHARPNESS, Classifier, SentenceEncoder
-from ..progress import progress
 from .mentions import MentionGroup
 from .settings import ClassifierSettings
 

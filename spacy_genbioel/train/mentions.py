@@ -12,7 +12,7 @@ from ..generator.format import Query
 from ..kb import Vocabulary
 from ..kb.normalize import normalize
 from ..linking.linker import Linker
-from ..linking.mention import Mention
+from ..mentions.mention import Mention
 from .example import Example, shuffled
 from .settings import MentionSettings
 from .targets import choose_name

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import BartConfig, BartForConditionalGeneration
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..generator.checkpoint import Checkpoint, Weights
 from .batches import IGNORED
 from .settings import TrainSettings

@@ -13,15 +13,15 @@ from typing import Any
 import torch
 from transformers import Trainer, TrainingArguments, set_seed
 
-from ..errors import InputError
-from ..files import read_json
+from ..core.errors import InputError
+from ..core.files import read_json
+from ..core.hardware import Hardware
+from ..core.output import check_folder, writing_folder, writing_text
 from ..generator.checkpoint import Checkpoint, merge_adapter
 from ..generator.hub import is_hub_name
-from ..generator.layers import Hardware
 from ..kb import Vocabulary
 from ..linking.precedents import Precedents
 from ..linking.ranker import Ranker
-from ..output import check_folder, writing_folder, writing_text
 from .batches import ExampleStream, collate
 from .example import Source
 from .model import prepare_model, trained_adapter, trained_weights

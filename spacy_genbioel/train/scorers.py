@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from ..kb.arrays import offsets_of, run_starts
+from ..core.arrays import offsets_of, run_starts
 from ..linking.features import Columns
 from ..linking.ranker import Scorer, feature_matrix
 

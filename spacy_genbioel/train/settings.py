@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ..errors import InputError, describe_invalid
-from ..files import read_text
+from ..core.errors import InputError, describe_invalid
+from ..core.files import read_text
 from ..generator.format import InputFormat
 
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -9,11 +9,11 @@ from typing import Any
 import torch
 import xxhash
 
+from ..core.errors import InputError
+from ..core.hardware import Hardware
 from ..corpora.document import Document
 from ..corpora.gold import gold_mentions
-from ..errors import InputError
 from ..generator.checkpoint import DEFAULT_MODEL, Checkpoint
-from ..generator.layers import Hardware
 from ..kb import Vocabulary
 from ..linking.classifier import Classifier, SentenceEncoder, copy_classifier
 from ..linking.indexes import word_vectors_of

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from ..core.arrays import Ragged
+from ..core.progress import progress
+from ..embeddings.texts import Wordings
+from ..embeddings.word_vectors import WordVectors, as_words, gram_rows
 from ..kb import Vocabulary
-from ..kb.arrays import Ragged
 from ..kb.normalize import loosen
-from ..kb.word_vectors import WordVectors, as_words, gram_rows
-from ..kb.wordings import Wordings
-from ..progress import progress
 from .mentions import MentionGroup
 
 _BATCH = 512

@@ -96,7 +96,7 @@ def test_a_named_pipe_is_written_to(run, tmp_path):
 WRITER = """
 import sys
 from pathlib import Path
-from spacy_genbioel.output import writing_text
+from spacy_genbioel.core.output import writing_text
 with writing_text(Path(sys.argv[1])) as stream:
     stream.write("new\\n")
     print(file=sys.stderr, flush=True)

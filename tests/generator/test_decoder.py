@@ -7,10 +7,10 @@ import torch
 from transformers import BartForConditionalGeneration, PreTrainedTokenizerFast
 
 from spacy_genbioel import InputError, Linker, Mention, load_vocabulary
+from spacy_genbioel.core.arrays import Ragged
 from spacy_genbioel.generator.checkpoint import Checkpoint
 from spacy_genbioel.generator.format import Query
 from spacy_genbioel.generator.search import Beams
-from spacy_genbioel.kb.arrays import Ragged
 from spacy_genbioel.train.model import to_transformers
 
 from ..helpers import run_python, write

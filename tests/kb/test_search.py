@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_genbioel import load_vocabulary
+from spacy_genbioel.embeddings.index import MeaningIndex
+from spacy_genbioel.embeddings.texts import Wordings
+from spacy_genbioel.embeddings.word_vectors import WordVectors
 from spacy_genbioel.generator.checkpoint import DEFAULT_MODEL
-from spacy_genbioel.kb.meanings import MeaningIndex
-from spacy_genbioel.kb.word_vectors import WordVectors
-from spacy_genbioel.kb.wordings import Wordings
 
 from ..helpers import run_python
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_genbioel import Concept, InputError, load_vocabulary
-from spacy_genbioel.kb.arrays import Ragged
-from spacy_genbioel.kb.trie import ROOT, Trie
+from spacy_genbioel.core.arrays import Ragged
+from spacy_genbioel.generator.trie import ROOT, Trie
 
 from ..helpers import write
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_genbioel import Concept, InputError, Linker, Mention
-from spacy_genbioel.linking.abbreviations import find_abbreviations
+from spacy_genbioel.mentions.abbreviations import find_abbreviations
 
 NAMES = {
     "sjogren": "Sjögren's syndrome", "tnf": "TNF alpha", "aspirin": "Aspirin", "t2": "diabetes type 2",

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ...errors import InputError
-from ...files import first_lines, plain_name
-from ...progress import progress
+from ...core.errors import InputError
+from ...core.files import first_lines, plain_name
+from ...core.progress import progress
 from ..concept import Concept
 from .babelon import read_babelon
 from .dictionary import read_dictionary

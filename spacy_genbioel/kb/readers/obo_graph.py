@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ..concept import Concept
 
 _OBO_IRI = re.compile(r"https?://.*/([A-Za-z][A-Za-z0-9]*)_([^/#]+)")

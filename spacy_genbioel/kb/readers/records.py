@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError
-from ...files import numbered_lines, parse_json, read_json
+from ...core.errors import InputError
+from ...core.files import numbered_lines, parse_json, read_json
 from ..concept import Concept
 from .obo_graph import read_graphs
 from .options import ReadOptions

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from ...errors import InputError
-from ..cache import file_digest
+from ...core.cache import file_digest
+from ...core.errors import InputError
 from ..concept import Concept
 from .records import read_objects
 

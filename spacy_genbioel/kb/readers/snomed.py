@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...tables import read_columns
+from ...core.tables import read_columns
 from ..concept import Concept
 from .options import ReadOptions
 

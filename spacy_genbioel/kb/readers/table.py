@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from ...errors import InputError
-from ...tables import Table, header_key, read_tables
+from ...core.errors import InputError
+from ...core.tables import Table, header_key, read_tables
 from ..concept import Concept
 from .options import ReadOptions
 

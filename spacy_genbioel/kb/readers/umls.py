@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...errors import InputError
-from ...files import numbered_lines, plain_name
+from ...core.errors import InputError
+from ...core.files import numbered_lines, plain_name
 from ..concept import Concept
 from .options import ReadOptions
 

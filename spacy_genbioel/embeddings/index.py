@@ -12,14 +12,15 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from ..output import writing_folder
-from ..progress import progress
-from .arrays import Arrays, Ragged, best_per_group, map_arrays, save_arrays, text_hashes
-from .kernels import NOTHING, compiled, dot, frozen, item_of, keep_best, kept_items
-from .normalize import head_of
-from .vocabulary import Vocabulary
+from ..core.arrays import Arrays, Ragged, best_per_group, text_hashes
+from ..core.kernels import NOTHING, compiled, dot, frozen, item_of, keep_best, kept_items
+from ..core.output import writing_folder
+from ..core.progress import progress
+from ..kb.normalize import head_of
+from ..kb.store import map_arrays, save_arrays
+from ..kb.vocabulary import Vocabulary
+from .texts import Wordings, cosines
 from .word_vectors import WordVectors
-from .wordings import Wordings, cosines
 
 MANIFEST = "words.json"
 _NAMES_PER_CLUSTER = 400

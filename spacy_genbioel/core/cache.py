@@ -8,9 +8,10 @@ import xxhash
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from ..errors import InputError
-from ..output import WriteError
-from .arrays import FORMAT_VERSION
+from .errors import InputError
+from .output import WriteError
+
+_LAYOUT = 2  # raised whenever what is cached changes, so that no release reads another's entries
 
 
 class UnwritableCache(InputError):
@@ -28,7 +29,7 @@ def file_digest(path: Path) -> str:
 def cached_folder(kind: str, key: object, write: Callable[[Path], None]) -> Path:
     """The cache's folder for `key`, which `write` saves the first time."""
     root = Path(os.environ.get("GENBIOEL_CACHE") or user_cache_path("spacy-genbioel")).expanduser()
-    folder = root / f"{kind}-{xxhash.xxh3_128_hexdigest(repr((FORMAT_VERSION, key)).encode())}"
+    folder = root / f"{kind}-{xxhash.xxh3_128_hexdigest(repr((_LAYOUT, key)).encode())}"
     if folder.is_dir():
         return folder
     try:

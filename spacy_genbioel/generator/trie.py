@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from ..output import writing_folder
-from ..progress import progress
-from .arrays import KeyIndex, Ragged, map_arrays, offsets_of, save_arrays, spread
-from .kernels import compiled, frozen
+from ..core.arrays import KeyIndex, Ragged, offsets_of, spread
+from ..core.kernels import compiled, frozen
+from ..core.output import writing_folder
+from ..core.progress import progress
+from ..kb.store import map_arrays, save_arrays
 
 MANIFEST = "trie.json"
 ROOT = 0

@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from ..progress import progress
-from .arrays import Arrays, Ragged, Strings, best_per_group, offsets_of
-from .kernels import NOTHING, compiled, frozen, holds, keep_best, kept_items
+from ..core.arrays import Arrays, Ragged, Strings, best_per_group, offsets_of
+from ..core.kernels import NOTHING, compiled, frozen, holds, keep_best, kept_items
+from ..core.progress import progress
 
 _POSTINGS_PER_GRAM = 1500
 _POSTINGS_PER_QUERY = 4000

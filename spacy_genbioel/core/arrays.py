@@ -1,18 +1,13 @@
-"""Flat arrays: rows of varying length, columns of strings, and folders that are memory-mapped."""
+"""Flat arrays: rows of varying length, columns of strings, and sorted keys."""
 
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import xxhash
 
-from ..errors import InputError
-from ..files import read_versioned_json, write_json
-
-FORMAT_VERSION = 1
 Arrays = dict[str, np.ndarray]
 
 
@@ -183,25 +178,3 @@ class KeyIndex:
         counts = self.keys.searchsorted(keys, "right") - starts
         places, positions = spread(starts, counts if most is None else np.minimum(counts, most))
         return places, self.rows[positions]
-
-
-def save_arrays(folder: Path, manifest: str, arrays: Arrays, facts: dict[str, Any]) -> None:
-    for name, values in arrays.items():
-        with (folder / f"{name}.npy").open("wb") as stream:  # np.save would not say that the disk is full
-            values = np.ascontiguousarray(values)
-            np.lib.format.write_array_header_1_0(stream, np.lib.format.header_data_from_array_1_0(values))
-            stream.write(values.data)
-    write_json(folder / manifest, {"format_version": FORMAT_VERSION, **facts, "arrays": sorted(arrays)})
-
-
-def map_arrays(folder: Path, manifest: str) -> tuple[Arrays, dict[str, Any]]:
-    facts = read_versioned_json(folder / manifest, FORMAT_VERSION)
-    arrays = {}
-    for name in facts.pop("arrays"):
-        path = folder / f"{name}.npy"
-        try:
-            # A plain view indexes several times faster than np.memmap.
-            arrays[name] = np.load(path, mmap_mode="r", allow_pickle=False).view(np.ndarray)
-        except (OSError, ValueError, EOFError) as error:
-            raise InputError(f"is missing or truncated ({error}); build or copy it again", path) from None
-    return arrays, facts

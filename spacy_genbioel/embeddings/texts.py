@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .arrays import text_hashes
-from .kernels import compiled, dot, holds
-from .normalize import root_of
+from ..core.arrays import text_hashes
+from ..core.kernels import compiled, dot, holds
+from ..kb.normalize import root_of
 from .word_vectors import MOST_WORDS, WordVectors, as_words
 
 WORD_FEATURES = (

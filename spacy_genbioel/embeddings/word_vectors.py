@@ -10,9 +10,9 @@ import xxhash
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from ..errors import InputError
-from .arrays import KeyIndex, Ragged, quantized, text_hash, text_hashes
-from .normalize import plain_words, stems
+from ..core.arrays import KeyIndex, Ragged, quantized, text_hash, text_hashes
+from ..core.errors import InputError
+from ..kb.normalize import plain_words, stems
 
 FILE_NAME = "word_vectors.safetensors"
 GRAM_ROWS = 4096

@@ -1,0 +1,1 @@
+"""What knows nothing of linking: errors, files, arrays and hardware."""

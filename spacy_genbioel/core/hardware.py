@@ -1,0 +1,61 @@
+"""The device, and the number format that it is quickest in."""
+
+import platform
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from .errors import InputError
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    kind, _, index = name.partition(":")
+    if kind not in ("cpu", "cuda") or (index and not index.isdecimal()):
+        raise InputError(f'device: expected "auto", "cpu", "cuda" or "cuda:N", not "{name}"')
+    if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
+        raise InputError(f'device: "{name}" is not available; PyTorch sees {torch.cuda.device_count()} GPUs')
+    return torch.device(name)
+
+
+def has_bf16(device: torch.device) -> bool:
+    """Whether bf16 runs in hardware; emulated, it is slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def has_onednn(device: torch.device) -> bool:
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return device.type == "cpu" and is_x86 and torch.backends.mkldnn.is_available()
+
+
+def _has_int8(device: torch.device) -> bool:
+    """Without VNNI, 8-bit products saturate."""
+    return has_onednn(device) and torch.cpu._is_vnni_supported()
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    precision: str
+
+    @classmethod
+    def choose(cls, device_name: str = "auto", precision: str = "auto", prefer_int8: bool = False) -> Self:
+        device = choose_device(device_name)
+        if precision == "auto":
+            precision = "int8" if prefer_int8 and _has_int8(device) else "bf16" if has_bf16(device) else "fp32"
+        if precision == "int8" and not _has_int8(device):
+            raise InputError('precision: "int8" needs an x86 CPU with AVX-512 VNNI')
+        return cls(device, precision)
+
+    @property
+    def dtype(self) -> torch.dtype:
+        """What everything outside the 8-bit products is computed in."""
+        return torch.bfloat16 if self.precision == "bf16" else torch.float32
+
+    def place(self, tensor: Tensor) -> Tensor:
+        return tensor.to(self.device, self.dtype)

@@ -1,0 +1,1 @@
+"""From text to mentions: abbreviations, composites and context."""
