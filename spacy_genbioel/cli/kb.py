@@ -1,15 +1,13 @@
-"""`genbioel kb build` and `genbioel kb info`."""
+"""`genbioel kb build`."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer, echo
 
-from . import options
+from . import kb_inspect, options
 
 app = Typer(help="Compile and inspect vocabularies.", no_args_is_help=True)
-_EXAMPLES = 10
 
 
 def _column(role: str) -> object:
@@ -87,24 +85,4 @@ def build(
         echo(f"{unknown:,} of the corpus's ids are not in the vocabulary; their mentions were left out.")
 
 
-@app.command()
-def info(
-    kb: Annotated[str, Argument(help="A vocabulary file, a compiled folder or a built-in name.")],
-    as_json: options.Json = False,
-) -> None:
-    """Show a vocabulary's counts, types and shared names."""
-    from ..kb import load_vocabulary
-
-    vocabulary = load_vocabulary(kb)
-    facts = {key: value for key, value in vocabulary.facts.items() if key != "fingerprint"}
-    shared = vocabulary.most_shared_names(_EXAMPLES)
-    if as_json:
-        echo(json.dumps(facts | {"most_shared": shared}, indent=1))
-        return
-    echo(f"{'sources':<20}{', '.join(facts['sources'])}")
-    for key, value in facts.items():
-        if isinstance(value, int):
-            echo(f"{key.replace('_', ' '):<20}{value:,}")
-    echo(f"{'types':<20}{', '.join(f'{name} ({count:,})' for name, count in facts['types'].items()) or 'none'}")
-    for name, ids in shared.items():
-        echo(f"{'shared':<20}{name}: {', '.join(ids[:_EXAMPLES])}{', …' * (len(ids) > _EXAMPLES)}")
+app.add_typer(kb_inspect.app)
