@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from io import BytesIO
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from .errors import InputError
-from .files import MAX_LINE_CHARS, first_lines, opened, plain_name, raw_lines
+from .files import MAX_LINE_CHARS, Input, Source, first_lines, opened, plain_name, raw_lines
 
 MAX_ROWS_ABOVE_HEADER = 50
 MAX_WORKBOOK_BYTES = 2_000_000_000
@@ -31,7 +30,7 @@ def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold())
 
 
-def _text_rows(path: Path, delimiter: str, quoted: bool) -> Rows:
+def _text_rows(path: Input, delimiter: str, quoted: bool) -> Rows:
     csv.field_size_limit(MAX_LINE_CHARS)
     reader = csv.reader(
         raw_lines(path),
@@ -51,7 +50,7 @@ def _text_rows(path: Path, delimiter: str, quoted: bool) -> Rows:
         ) from None
 
 
-def _cell_text(cell: Any, path: Path) -> str:
+def _cell_text(cell: Any, path: Input) -> str:
     value = cell.value
     if isinstance(value, date):
         return f"{value:%Y-%m-%d}"
@@ -64,7 +63,7 @@ def _cell_text(cell: Any, path: Path) -> str:
     return "" if value is None else str(value)
 
 
-def _sheets(path: Path) -> list[Rows]:
+def _sheets(path: Input) -> list[Rows]:
     from openpyxl import load_workbook
 
     def rows(sheet: Any) -> Rows:
@@ -83,14 +82,14 @@ def _sheets(path: Path) -> list[Rows]:
     return [rows(sheet) for sheet in sheets if sheet.sheet_state == "visible"]
 
 
-def _under_header(path: Path, rows: Rows, is_header: Callable[[list[str]], bool]) -> Table | None:
+def _under_header(path: Input, rows: Rows, is_header: Callable[[list[str]], bool]) -> Table | None:
     for line, row in islice(rows, MAX_ROWS_ABOVE_HEADER):
         if is_header(header := [cell.strip() for cell in row]):
             return Table(header, line, _body(path, header, rows))
     return None
 
 
-def _body(path: Path, header: list[str], rows: Rows) -> Rows:
+def _body(path: Input, header: list[str], rows: Rows) -> Rows:
     for line, row in rows:
         if any(map(str.strip, row[len(header) :])) and plain_name(path).suffix != ".xlsx":
             cause = f"has {len(row)} cells, not {len(header)}; quote any cell that holds the separator"
@@ -99,7 +98,7 @@ def _body(path: Path, header: list[str], rows: Rows) -> Rows:
             yield line, (row + [""] * len(header))[: len(header)]
 
 
-def _delimiter(path: Path, is_header: Callable[[list[str]], bool]) -> str:
+def _delimiter(path: Input, is_header: Callable[[list[str]], bool]) -> str:
     """The separator that gives the first header, and the widest, with the space that follows it there."""
     for line in first_lines(path, MAX_ROWS_ABOVE_HEADER):
         rows = {mark: [cell.strip().strip('"') for cell in line.split(mark)] for mark in _DELIMITERS}
@@ -109,8 +108,9 @@ def _delimiter(path: Path, is_header: Callable[[list[str]], bool]) -> str:
     return ","
 
 
-def read_tables(path: Path, is_header: Callable[[list[str]], bool], wanted: str, quoted: bool = True) -> list[Table]:
+def read_tables(path: Input, is_header: Callable[[list[str]], bool], wanted: str, quoted: bool = True) -> list[Table]:
     """The file's table, or each sheet's. `wanted` describes the header, for the error."""
+    path = Source.of(path)
     if plain_name(path).suffix == ".xlsx":
         tables = [table for rows in _sheets(path) if (table := _under_header(path, rows, is_header))]
     else:
@@ -122,7 +122,7 @@ def read_tables(path: Path, is_header: Callable[[list[str]], bool], wanted: str,
     return tables
 
 
-def read_columns(path: Path, *headers: str, quoted: bool = True) -> Rows:
+def read_columns(path: Input, *headers: str, quoted: bool = True) -> Rows:
     """The named columns of a file with a fixed format."""
     keys = list(map(header_key, headers))
     for table in read_tables(path, lambda row: set(keys) <= set(map(header_key, row)), ", ".join(headers), quoted):
