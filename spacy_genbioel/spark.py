@@ -93,7 +93,7 @@ def _load(archive: str, threads: int) -> "Language":
 
 
 def _entity_rows(key: Any, doc: "Doc") -> Iterator[Row]:
-    from .pipeline.extensions import link_of
+    from .corpora.stored_links import link_of
 
     seen = set()
     for span in (*doc.ents, *(span for group in doc.spans.values() for span in group if span.kb_id)):

@@ -13,8 +13,8 @@ from spacy.vocab import Vocab
 from ..core.errors import InputError
 from ..core.files import opened
 from ..core.output import writing_file
-from ..pipeline.extensions import NIL, store_link
 from .document import Annotation, Document, split_ids
+from .stored_links import NIL, store_link
 
 SPANS_KEY = "sc"
 

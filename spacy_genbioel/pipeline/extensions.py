@@ -1,41 +1,11 @@
-"""The span extensions, and how a Doc stores its links.
-
-The linked id lives in spaCy's own `kb_id`. The rest is plain data in `doc.user_data`, under an
-extension's kind of key, which spaCy shifts when Docs are cut or joined. A record counts only while
-the span still has the label and `kb_id` that it was made for, so it cannot go stale.
-"""
+"""The span extensions, over the links that a Doc stores."""
 
 from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..linking.link import Candidate, Link
-
-NIL = "NIL"
-
-
-def _key(name: str, span: Span) -> Any:
-    return ("._.", name, span.start_char, span.end_char)
-
-
-def store_link(span: Span, component: str, link: Link) -> None:
-    data, key, label = span.doc.user_data, _key("genbioel_links", span), span.label_
-    record = (component, label, link.ids, tuple(map(tuple, link.candidates)))
-    data[key] = (*(other for other in data.get(key, ()) if tuple(other[:2]) != (component, label)), record)
-
-
-def link_of(span: Span) -> Link:
-    for _, label, ids, candidates in reversed(span.doc.user_data.get(_key("genbioel_links", span), ())):
-        if label == span.label_ and (ids[0] if ids else NIL) == span.kb_id_:
-            return Link(tuple(Candidate(*candidate) for candidate in candidates), tuple(ids))
-    return Link(ids=() if span.kb_id_ in ("", NIL) else (span.kb_id_,))
-
-
-def set_entity_id(entity: Span, kb_id: str) -> None:
-    """A span from `doc.ents` is a copy; its tokens hold the id."""
-    entity.kb_id_ = kb_id
-    for token in entity:
-        token.ent_kb_id = entity.kb_id
+from ..corpora.stored_links import NIL, extension_key, link_of, set_entity_id
+from ..linking.link import Candidate
 
 
 def _set_kb_id(span: Span, kb_id: str | None) -> None:
@@ -71,7 +41,7 @@ def _get_candidates(span: Span) -> list[Candidate]:
 
 def _get_kb_ents(span: Span) -> list[tuple[str, float]]:
     """What scispaCy's linker assigned, if it ran; otherwise our candidates, if the span is linked."""
-    assigned = span.doc.user_data.get(_key("kb_ents", span))
+    assigned = span.doc.user_data.get(extension_key("kb_ents", span))
     if assigned is not None:
         return assigned
     link = link_of(span)
@@ -79,7 +49,7 @@ def _get_kb_ents(span: Span) -> list[tuple[str, float]]:
 
 
 def _set_kb_ents(span: Span, value: Any) -> None:
-    span.doc.user_data[_key("kb_ents", span)] = value
+    span.doc.user_data[extension_key("kb_ents", span)] = value
 
 
 def register_extensions() -> None:

@@ -16,12 +16,13 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from ..core.hardware import choose_device
+from ..corpora.stored_links import NIL, set_entity_id, store_link
 from ..kb import Vocabulary
 from ..linking.link import Link
 from ..linking.linker import KB_FOLDER, MODEL_FOLDER, Linker
 from ..linking.settings import LinkerSettings
 from ..mentions.context import mentions_in
-from .extensions import NIL, claim_kb_ents, register_extensions, scispacy_long_forms, set_entity_id, store_link
+from .extensions import claim_kb_ents, register_extensions, scispacy_long_forms
 from .scoring import score_links
 
 _loading = threading.Lock()
