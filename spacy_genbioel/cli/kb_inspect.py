@@ -27,7 +27,7 @@ def info(
         return
     echo(f"{'sources':<20}{', '.join(facts['sources'])}")
     for key, value in facts.items():
-        if isinstance(value, int):
+        if isinstance(value, int) and (value or "parent" not in key):
             echo(f"{key.replace('_', ' '):<20}{value:,}")
     echo(f"{'types':<20}{', '.join(f'{name} ({count:,})' for name, count in facts['types'].items()) or 'none'}")
     for name, ids in shared.items():

@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 from .errors import InputError
 from .output import WriteError
 
-_LAYOUT = 2  # raised whenever what is cached changes, so that no release reads another's entries
+_LAYOUT = 3  # raised whenever what is cached changes, so that no release reads another's entries
 
 
 class UnwritableCache(InputError):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from .compile import compile_vocabulary
+from .compile import CORPUS_SOURCE, compile_vocabulary
 from .concept import Concept
 from .loading import read_concepts
 from .merge import enrich, merge
@@ -18,7 +18,7 @@ def _concepts(sources: Sequence[str | Path], options: ReadOptions, extras: Seque
     main_options = replace(options, codes_of=None) if extras else options
     concepts = merge(read_concepts(source, main_options) for source in sources)
     for extra in extras:
-        concepts = enrich(concepts, read_concepts(extra, options))
+        concepts = enrich(concepts, read_concepts(extra, options), Path(extra).name or str(extra))
     return concepts
 
 
@@ -33,7 +33,7 @@ def build_vocabulary(
     """Merge `sources`, add the names that `extras` and `mentions` have for their concepts, and compile."""
     concepts = _concepts(sources, options or ReadOptions(), extras)
     if mentions:
-        concepts = enrich(concepts, mentions)
+        concepts = enrich(concepts, mentions, CORPUS_SOURCE)
     if shared_names == "paper":
         concepts = unshare_names(concepts)
     if names != "all":

@@ -5,8 +5,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from ..core.cache import UnwritableCache, cached_folder, file_digest
 from ..core.errors import InputError
 from .compile import compile_vocabulary
@@ -15,6 +13,7 @@ from .merge import merge
 from .readers import ReadOptions, read_source, source_files
 from .readers.records import read_objects
 from .readers.scispacy import SCISPACY_PREFIX, read_scispacy, scispacy_key
+from .restrict import Restriction
 from .vocabulary import MANIFEST, Savable, Vocabulary
 
 DEFAULT_KB = "mesh"
@@ -54,15 +53,29 @@ def read_concepts(source: str | PathLike[str], options: ReadOptions | None = Non
     return Vocabulary.open(path) if is_compiled(path) else read_source(path, options or ReadOptions())
 
 
-def load_vocabulary(kb: KbSource = DEFAULT_KB, types: Sequence[str] | None = None) -> Vocabulary:
-    """Open `kb`, compiling it if need be, and keep the concepts that have one of `types`."""
+def load_vocabulary(
+    kb: KbSource = DEFAULT_KB, types: Sequence[str] | None = None, under: Sequence[str] | None = None
+) -> Vocabulary:
+    """Open `kb`, compiling it if need be.
+
+    `types` keeps the concepts that have one of them. `under` keeps the concepts with these ids, and their descendants.
+    """
     if isinstance(kb, Vocabulary):
         vocabulary = kb
     elif isinstance(kb, str | PathLike):
         vocabulary = _open_or_compile(kb)
     else:
         vocabulary = compile_vocabulary(merge([read_objects(kb)]))
-    return _restrict(vocabulary, sorted(set(types))) if types else vocabulary
+    restriction = Restriction.of(vocabulary, _listed(types), _listed(under))
+    if restriction is None:
+        return vocabulary
+    if not _may_cache(vocabulary):
+        return restriction.build()
+    return Vocabulary.open(cached_folder("kb", restriction.key, lambda folder: restriction.build().save(folder)))
+
+
+def _listed(setting: Sequence[str] | None) -> list[str]:
+    return [setting] if setting and isinstance(setting, str) else sorted(set(map(str, setting or ())))
 
 
 def _open_or_compile(source: str | PathLike[str]) -> Vocabulary:
@@ -81,27 +94,6 @@ def _open_or_compile(source: str | PathLike[str]) -> Vocabulary:
 
 def _may_cache(vocabulary: Vocabulary) -> bool:
     return vocabulary.folder is not None and not vocabulary.holds_mentions
-
-
-def _restrict(vocabulary: Vocabulary, types: list[str]) -> Vocabulary:
-    """Compile the allowed concepts on their own, so that no search ever sees another."""
-    if vocabulary.facts.get("restricted_to") == types:
-        return vocabulary
-    if unknown := sorted(set(types) - set(vocabulary.types)):
-        known = ", ".join(vocabulary.types) or "none"
-        raise InputError(f"types: the vocabulary has no type {', '.join(unknown)}; its types are: {known}")
-
-    def build() -> Vocabulary:
-        rows, numbers = vocabulary.concept_types.gather(np.arange(len(vocabulary)))
-        allowed = np.unique(rows[np.isin(numbers, [vocabulary.types.index(name) for name in types])])
-        restricted = compile_vocabulary(map(vocabulary.concept, allowed), vocabulary.facts["sources"])
-        restricted.facts["restricted_to"] = types
-        return restricted
-
-    if not _may_cache(vocabulary):
-        return build()
-    key = (vocabulary.facts["fingerprint"], types)
-    return Vocabulary.open(cached_folder("kb", key, lambda folder: build().save(folder)))
 
 
 def load_derived(

@@ -12,18 +12,40 @@ def _union(groups: Iterable[Iterable[str]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(chain.from_iterable(groups)))
 
 
+def _labels(parts: list[Concept]) -> dict[str, tuple[str, str]]:
+    """A name is as the first part that has it says. Only the first part with a preferred name names the concept."""
+    naming = next((part for part in parts if "preferred" in part.kinds), parts[0])
+    labels = naming.labels()
+    if naming is not parts[0]:
+        labels = dict(sorted(labels.items(), key=lambda item: item[1][0] != "preferred"))
+    for part in parts:
+        for name, kind, source in zip(part.names, part.kinds, part.name_sources, strict=True):
+            labels.setdefault(name, (_as_synonym(kind), source))
+    return labels
+
+
+def _as_synonym(kind: str) -> str:
+    return "exact" if kind == "preferred" else kind
+
+
 def _combine(first: Concept, others: list[Concept]) -> Concept:
     parts = [first, *others]
     mentions: Counter[str] = Counter()
     for part in parts:
-        mentions.update(dict(part.mentions))
+        if part.mentions:
+            mentions.update(dict(part.mentions))
+    labels = _labels(parts)
     return Concept(
         first.id,
-        _union(part.names for part in parts),
+        tuple(labels),
         _union(part.all_ids for part in parts)[1:],
         _union(part.types for part in parts),
         next((part.definition for part in parts if part.definition), ""),
         tuple(mentions.items()),
+        _union(part.parents for part in parts),
+        _union(part.xrefs for part in parts),
+        tuple(kind for kind, _ in labels.values()),
+        tuple(source for _, source in labels.values()),
     )
 
 
@@ -67,11 +89,19 @@ def merge(sources: Iterable[Iterable[Concept]]) -> list[Concept]:
     return concepts
 
 
-def enrich(concepts: list[Concept], extras: Iterable[Concept]) -> list[Concept]:
-    """Give each concept the names, mentions and definition of the extras that have one of its ids."""
+def enrich(concepts: list[Concept], extras: Iterable[Concept], source: str = "other") -> list[Concept]:
+    """Give each concept the names, mentions, definition and cross-references of the extras that have one of its ids.
+
+    The new names are marked as borrowed from `source`. The extras' parents belong to another hierarchy, and stay out.
+    """
     rows = _rows_by_id(concepts)
     additions = defaultdict(list)
     for extra in extras:
         for row in set(_matches(extra, rows)):
-            additions[row].append(replace(extra, id=concepts[row].id, alt_ids=(), types=()))
+            kinds = tuple(map(_as_synonym, extra.kinds))
+            sources = tuple(earlier or source for earlier in extra.name_sources)
+            loan = replace(
+                extra, id=concepts[row].id, alt_ids=(), types=(), parents=(), kinds=kinds, name_sources=sources
+            )
+            additions[row].append(loan)
     return _combined(list(concepts), additions)

@@ -1,6 +1,6 @@
-"""The paper's ways to thin out a vocabulary's names."""
+"""Ways to thin out a vocabulary's names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from random import Random
 
@@ -34,3 +34,10 @@ def unshare_names(concepts: list[Concept]) -> list[Concept]:
         )
         for concept in concepts
     ]
+
+
+def own_names(concepts: Iterable[Concept]) -> Iterator[Concept]:
+    """The concepts without the names that they borrowed."""
+    for concept in concepts:
+        own = tuple(name for name, source in zip(concept.names, concept.name_sources, strict=True) if not source)
+        yield concept if own == concept.names else replace(concept, names=own or concept.names[:1])

@@ -9,7 +9,7 @@ from ..core.arrays import Arrays
 from ..core.errors import InputError
 from ..core.files import read_versioned_json, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def save_arrays(folder: Path, manifest: str, arrays: Arrays, facts: dict[str, Any]) -> None:

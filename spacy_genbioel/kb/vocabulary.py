@@ -1,6 +1,7 @@
 """The compiled vocabulary."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -10,7 +11,8 @@ import numpy as np
 from ..core.arrays import Arrays, KeyIndex, Ragged, Strings, text_digest, text_hashes
 from ..core.kernels import frozen
 from ..core.output import writing_folder
-from .concept import Concept, comparable_id
+from .concept import KINDS, Concept, comparable_id
+from .hierarchy import Hierarchy
 from .ngrams import LexicalIndex
 from .normalize import loosen
 from .store import map_arrays, save_arrays
@@ -29,9 +31,13 @@ class Vocabulary:
 
     Inside, a *synonym* is one concept's name as its source wrote it, and a *name* is a distinct
     normalised string, which several synonyms of several concepts can share. All three are row numbers.
+    `parents` and `children` list rows for each concept. `synonym_kinds` indexes `KINDS`, and `synonym_sources` indexes
+    `name_sources`, where 0 is the vocabulary's own.
     """
 
     def __init__(self, arrays: Arrays, facts: dict[str, Any], folder: Path | None = None) -> None:
+        if "parents" not in arrays:
+            arrays, facts = _with_defaults(arrays, facts)
         self._arrays = arrays = {name: frozen(values) for name, values in arrays.items()}
         self.facts = facts
         self.folder = folder
@@ -42,10 +48,15 @@ class Vocabulary:
         self.synonym_concepts = arrays["synonym_concepts"]
         self.synonym_names = arrays["synonym_names"]
         self.synonym_uses = arrays["synonym_uses"]
+        self.synonym_sources = arrays["synonym_sources"]
+        self.name_sources = ["", *facts["name_sources"]]
+        self.hierarchy = Hierarchy.stored(arrays)
+        self.parents, self.children = self.hierarchy.parents, self.hierarchy.children
         self.names = Strings.stored(arrays, "names")
         self.name_synonyms = Ragged.stored(arrays, "name_synonyms")
         self.lexical = LexicalIndex.stored(self.names, arrays)
         self._alt_ids = Strings.stored(arrays, "alt_ids")
+        self._xrefs = Strings.stored(arrays, "xrefs")
         self._definitions = Strings.stored(arrays, "definitions")
         self._by_id = KeyIndex.stored(arrays, "by_id")
         self._by_name = KeyIndex.stored(arrays, "by_name")
@@ -58,9 +69,14 @@ class Vocabulary:
     def save(self, folder: str | PathLike[str], indexes: Mapping[str, Savable] | None = None) -> None:
         """Write a compiled folder, with a folder inside it for each of `indexes`."""
         with writing_folder(Path(folder), KIND) as scratch:
-            save_arrays(scratch, MANIFEST, self._arrays, self.facts)
+            save_arrays(scratch, MANIFEST, self._arrays | {"synonym_kinds": self.synonym_kinds}, self.facts)
             for name, index in (indexes or {}).items():
                 index.save(scratch / name)
+
+    @cached_property
+    def synonym_kinds(self) -> np.ndarray:
+        stored = self._arrays.get("synonym_kinds")
+        return frozen(usual_kinds(self.first_synonym)) if stored is None else stored
 
     @property
     def types(self) -> list[str]:
@@ -81,10 +97,22 @@ class Vocabulary:
         return self.row_of(concept_id) is not None
 
     def __getitem__(self, concept_id: str) -> Concept:
+        return self.concept(self.row(concept_id))
+
+    def ancestors(self, concept_id: str) -> set[str]:
+        """The ids of a concept's parents, of theirs, and so on."""
+        return set(self.ids.texts(self.hierarchy.ancestors(self.row(concept_id))))
+
+    def descendants(self, concept_id: str) -> set[str]:
+        """The ids of a concept's children, of theirs, and so on."""
+        return set(self.ids.texts(self.hierarchy.under(self.row(concept_id))[1:]))
+
+    def row(self, concept_id: str) -> int:
+        """`row_of`, for an id that must be there."""
         row = self.row_of(concept_id)
         if row is None:
             raise KeyError(concept_id)
-        return self.concept(row)
+        return row
 
     def row_of(self, concept_id: str) -> int | None:
         """The concept with this id or, failing that, with this alternate id."""
@@ -106,16 +134,20 @@ class Vocabulary:
         return self._by_id.find(text_hashes([comparable_id(concept_id)]))[1].tolist()
 
     def concept(self, row: int) -> Concept:
-        synonyms = np.arange(self.first_synonym[row], self.first_synonym[row + 1])
-        texts, uses = self.synonyms.texts(synonyms), self.synonym_uses[synonyms].tolist()
-        types = self.types
+        start, end = self.first_synonym[row : row + 2].tolist()
+        texts, uses = self.synonyms.texts(np.arange(start, end)), self.synonym_uses[start:end].tolist()
+        types, kinds = self.types, self._arrays.get("synonym_kinds")
         return Concept(
             self.ids[row],
             tuple(texts),
-            tuple(filter(None, self._alt_ids[row].split(ID_SEPARATOR))),
-            tuple(types[number] for number in self.concept_types.row(row)),
+            _split_ids(self._alt_ids[row]),
+            tuple(types[number] for number in self.concept_types.row(row).tolist()),
             self._definitions[row],
             tuple((text, count) for text, count in zip(texts, uses, strict=True) if count),
+            tuple(map(self.ids.__getitem__, self.parents.row(row).tolist())),
+            _split_ids(self._xrefs[row]),
+            () if kinds is None else tuple(map(KINDS.__getitem__, kinds[start:end].tolist())),
+            tuple(map(self.name_sources.__getitem__, self.synonym_sources[start:end].tolist())),
         )
 
     def names_of(self, row: int) -> np.ndarray:
@@ -140,6 +172,26 @@ class Vocabulary:
         names = [name for name in np.argsort(-owners, kind="stable")[:count] if owners[name] > 1]
         concepts = (np.unique(self.synonym_concepts[self.name_synonyms.row(name)]) for name in names)
         return {self.names[name]: self.ids.texts(rows) for name, rows in zip(names, concepts, strict=True)}
+
+
+def _split_ids(joined: str) -> tuple[str, ...]:
+    return tuple(filter(None, joined.split(ID_SEPARATOR)))
+
+
+def usual_kinds(first_synonym: np.ndarray) -> np.ndarray:
+    """Each concept's first synonym is preferred, and the rest are exact."""
+    kinds = np.full(first_synonym[-1], KINDS.index("exact"), np.uint8)
+    kinds[first_synonym[:-1]] = KINDS.index("preferred")
+    return kinds
+
+
+def _with_defaults(arrays: Arrays, facts: dict[str, Any]) -> tuple[Arrays, dict[str, Any]]:
+    """Format 1 has no hierarchy, cross-references or borrowed names. The system maps zeros without touching them."""
+    offsets = np.zeros(len(arrays["first_synonym"]), np.int64)
+    no_rows = Ragged(np.zeros(0, np.int32), offsets)
+    arrays = arrays | Hierarchy(no_rows, no_rows).arrays() | Strings(np.zeros(0, np.uint8), offsets).arrays("xrefs")
+    arrays["synonym_sources"] = np.zeros(len(arrays["synonym_names"]), np.uint16)
+    return arrays, facts | {"parent_links": 0, "unknown_parents": 0, "name_sources": {}, "xref_sources": {}}
 
 
 def owner_counts(synonym_names: np.ndarray, synonym_concepts: np.ndarray) -> np.ndarray:
