@@ -40,7 +40,7 @@ GRAPH = {
             "lbl": "Big head",
             "meta": {
                 "definition": {"val": 'A "large" head.'},
-                "synonyms": [{"val": "Macrocephaly"}],
+                "synonyms": [{"val": "Macrocephaly", "pred": "hasExactSynonym"}],
                 "basicPropertyValues": [{"pred": "#hasAlternativeId", "val": "X:9"}],
             },
         },
@@ -52,7 +52,6 @@ GRAPH = {
                 "basicPropertyValues": [{"pred": IRI + "IAO_0100001", "val": "X:1"}],
             },
         },
-        {"id": IRI + "GO_1", "lbl": "imported"},
         {"id": IRI + "X_3", "lbl": "part of", "type": "PROPERTY"},
     ],
 }

@@ -1,6 +1,5 @@
 """OBO Graph JSON."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,42 +7,76 @@ from typing import Any
 
 from ...core.errors import InputError
 from ..concept import Concept
+from .ontology import SCOPES, Term, concepts_of, curie, synonym_kind
+from .options import ReadOptions
 
-_OBO_IRI = re.compile(r"https?://.*/([A-Za-z][A-Za-z0-9]*)_([^/#]+)")
-
-
-def _curie(iri: str) -> str:
-    return f"{match[1]}:{match[2]}" if (match := _OBO_IRI.fullmatch(iri)) else iri
-
-
-def _values(meta: dict[str, Any], predicate: str) -> list[str]:
-    return [entry["val"] for entry in meta.get("basicPropertyValues", ()) if entry["pred"].endswith(predicate)]
+_SCOPES = {f"has{scope.title()}Synonym": scope for scope in SCOPES}
+_IS_A = ("is_a", "rdfs:subClassOf", "http://www.w3.org/2000/01/rdf-schema#subClassOf")
 
 
-def _read_graph(graph: dict[str, Any]) -> Iterator[Concept]:
-    nodes = [(_curie(node["id"]), node, node.get("meta", {})) for node in graph.get("nodes", ())]
-    # A release also lists terms that it imports from other ontologies; hp.json's own start with HP.
-    prefix = Path(graph.get("id", "")).stem.split("-")[0].casefold()
-    nodes = [entry for entry in nodes if entry[0].casefold().startswith(f"{prefix}:")] or nodes
-    retired = defaultdict(list)
-    for concept_id, _, meta in nodes:
-        if meta.get("deprecated") and len(successors := _values(meta, "IAO_0100001")) == 1:  # "term replaced by"
-            retired[_curie(successors[0])].append(concept_id)
-    default_types = _values(graph.get("meta", {}), "default-namespace")
-    for concept_id, node, meta in nodes:
-        if node.get("type", "CLASS") == "CLASS" and node.get("lbl") and not meta.get("deprecated"):
-            yield Concept(
-                concept_id,
-                (node["lbl"].strip(), *(synonym["val"].strip() for synonym in meta.get("synonyms", ()))),
-                tuple(dict.fromkeys(_values(meta, "hasAlternativeId") + retired[concept_id])),
-                tuple(_values(meta, "hasOBONamespace") or default_types),
-                meta.get("definition", {}).get("val", "").strip(),
-            )
+def _text(holder: dict[str, Any], key: str) -> str:
+    return str.strip(holder.get(key) or "")
 
 
-def read_graphs(graphs: Any, path: Path) -> Iterator[Concept]:
+def _properties(holder: dict[str, Any]) -> list[tuple[str, str]]:
+    entries = (holder.get("meta") or {}).get("basicPropertyValues") or ()
+    return [(_text(entry, "pred"), _text(entry, "val")) for entry in entries]
+
+
+def _term(node: dict[str, Any], labels: dict[str, str]) -> Term:
+    meta = node.get("meta") or {}
+    term = Term(
+        curie(_text(node, "id")),
+        list(filter(None, [_text(node, "lbl")])),
+        definition=_text(meta.get("definition") or {}, "val").replace("\n", " ").replace("\t", " "),
+        obsolete=bool(meta.get("deprecated")),
+    )
+    if not term.id:
+        raise KeyError("id")
+    for synonym in meta.get("synonyms") or ():
+        scope = _SCOPES.get(_text(synonym, "pred").rpartition("#")[2], "related")
+        type_id = _text(synonym, "synonymType")
+        described = f"{type_id.rpartition('/')[2]} {labels.get(type_id, '')}"
+        term.add_synonym(_text(synonym, "val"), synonym_kind(scope, described))
+    for xref in meta.get("xrefs") or ():
+        term.add_xref(_text(xref, "val"), " ".join(value for _, value in _properties(xref)))
+    for predicate, value in _properties(node):
+        if predicate.endswith("hasAlternativeId"):
+            term.alt_ids.append(curie(value))
+        elif predicate.endswith("hasOBONamespace"):
+            term.types.append(value)
+        elif predicate.endswith("IAO_0100001"):  # "term replaced by"
+            term.replaced_by.append(curie(value))
+        else:
+            term.add_property(predicate, value)
+    return term
+
+
+def _terms(graph: dict[str, Any]) -> Iterator[Term]:
+    nodes = graph.get("nodes") or ()
+    labels = {node["id"]: _text(node, "lbl") for node in nodes}
+    parents, in_hierarchy = defaultdict(list), set()
+    for edge in graph.get("edges") or ():
+        if edge["pred"] in _IS_A:
+            child, parent = curie(edge.get("sub") or edge["subj"]), curie(edge["obj"])
+            parents[child].append(parent)
+            in_hierarchy.update((child, parent))
+    default_types = [value for predicate, value in _properties(graph) if predicate.endswith("default-namespace")]
+    # Where classes are marked, a node with no type is only a label for something that the ontology refers to.
+    marks_classes = any(node.get("type") == "CLASS" for node in nodes)
+    for node in nodes:
+        if node.get("type") in ("CLASS", None):
+            term = _term(node, labels)
+            if node.get("type") or not marks_classes or term.id in in_hierarchy:
+                term.parents, term.types = parents[term.id], term.types or default_types
+                yield term
+
+
+def read_graphs(graphs: Any, path: Path, options: ReadOptions) -> Iterator[Concept]:
     try:
-        for graph in graphs:
-            yield from _read_graph(graph)
-    except (AttributeError, KeyError, TypeError) as error:
-        raise InputError(f"is not OBO Graph JSON: {error!r}", path) from None
+        terms = [term for graph in graphs for term in _terms(graph)]
+    except KeyError as error:
+        raise InputError(f"is not OBO Graph JSON: a node or an edge lacks its {error}", path) from None
+    except (AttributeError, TypeError):
+        raise InputError("is not OBO Graph JSON: a graph holds a value of the wrong type", path) from None
+    return concepts_of(terms, path, options)
