@@ -6,6 +6,7 @@ A compiled vocabulary and its indexes store these forms, so a change here needs 
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import groupby
 
 import regex
 
@@ -41,10 +42,19 @@ _SALTED_DRUG = re.compile(
 _PLURALS = (("ies", "y"), ("oses", "osis"), ("sses", "ss"), ("ches", "ch"), ("shes", "sh"), ("xes", "x"))
 
 
+def _decompose(text: str) -> str:
+    """NFKD. `unicodedata` takes quadratic time to order a run of combining marks, so a long text's are sorted here."""
+    if len(text) <= 500:
+        return unicodedata.normalize("NFKD", text)
+    unordered = "".join(unicodedata.normalize("NFKD", character) for character in text)
+    runs = groupby(unordered, lambda character: unicodedata.combining(character) > 0)
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
+
+
 def _fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    text = unicodedata.normalize("NFKD", _INVISIBLE.sub("", text).translate(_DASHES_AND_QUOTES)).casefold()
+    text = _decompose(_INVISIBLE.sub("", text).translate(_DASHES_AND_QUOTES)).casefold()
     text = unicodedata.normalize("NFC", _ACCENTS.sub("", text))
     return _LONE_GREEK.sub(lambda letter: _GREEK[letter.group()], text)
 

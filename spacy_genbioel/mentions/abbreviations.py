@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping
 from itertools import groupby
 
-# The lookahead keeps a pair of brackets from hiding the pair inside it.
-_BRACKETS = re.compile(r"(?=[(\[]\s*([^()\[\],;]{2,80}?)\s*[)\],;])")
+from .mention import MAX_MENTION_CHARS
+
+# The lookahead keeps a pair of brackets from hiding the pair inside it. Spaces are read only once.
+_BRACKETS = re.compile(r"(?=[(\[]\s*+([^()\[\],;]{2,80}?)(?<!\s)\s*+[)\],;])")
 _CLAUSE_BREAK = re.compile(r"[.;:!?]\s|\n\s*\n")
 _WORD = re.compile(r"[^\W_]+")
 _PIECE = re.compile(r"\w+(?:[-/.+]\w+)*\+?")
@@ -79,10 +81,13 @@ def find_abbreviations(text: str) -> dict[str, str]:
 
 
 def expand(mention: str, long_forms: Mapping[str, str]) -> str:
-    """Spell out the short forms in a mention. One that repeats the words beside it is dropped."""
+    """Spell out the short forms in a mention. One that repeats the words beside it is dropped.
+
+    A mention stays as it is if it would be too long to link: long forms that use one another can double at each step.
+    """
     if mention in long_forms:
         return long_forms[mention]
-    if not long_forms or (mention.islower() and " " not in mention):
+    if not long_forms or len(mention) > MAX_MENTION_CHARS or (mention.islower() and " " not in mention):
         return mention
     lowered = mention.lower()
 
@@ -93,6 +98,6 @@ def expand(mention: str, long_forms: Mapping[str, str]) -> str:
         return "" if long_form.lower() in lowered else long_form
 
     expanded = _PIECE.sub(spell_out, mention)
-    if expanded == mention:
+    if expanded == mention or len(expanded) > MAX_MENTION_CHARS:
         return mention
     return " ".join(word for word, _ in groupby(expanded.replace("()", " ").split()))

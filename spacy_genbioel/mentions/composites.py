@@ -2,15 +2,19 @@
 
 import re
 
+from .mention import MAX_MENTION_CHARS
+
 MAX_PARTS = 6
-_CONJUNCTION = re.compile(r",?\s+(?:and\s*/\s*or|and|or|&)\s+|(?<=[a-z]{4})\s*/\s*(?=[a-z]{4})", re.IGNORECASE)
+_CONJUNCTION = re.compile(
+    r"(?:,|(?<!\s))\s++(?:and\s*/\s*or|and|or|&)\s+|(?<=[a-z]{4})\s*/\s*(?=[a-z]{4})", re.IGNORECASE
+)
 _PREPOSITION = re.compile(r"(.*\s(?:of|in)\s(?:the\s)?)(.+)")
 
 
 def splittings(text: str) -> list[tuple[str, ...]]:
     """The ways to read a mention as several, likeliest first."""
     pieces = _CONJUNCTION.split(text)
-    if len(pieces) == 1:
+    if len(pieces) == 1 or len(text) > MAX_MENTION_CHARS:
         return []
     pieces = [part.strip(" -") for piece in pieces for part in piece.split(", ")]
     if len(pieces) > MAX_PARTS or not all(pieces):

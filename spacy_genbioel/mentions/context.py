@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from .abbreviations import could_be_short, expand, find_abbreviations
-from .mention import Mention
+from .mention import MAX_MENTION_CHARS, Mention
 
 Span = tuple[int, int, str]
 
@@ -19,7 +19,7 @@ def _is_abbreviated(text: str) -> bool:
 def _bracketed_pairs(text: str, spans: list[Span]) -> dict[str, str]:
     """Short form to long form, where one span stands in brackets after another: "serotonin (5-HT)"."""
     pairs: dict[str, str] = {}
-    ordered = sorted(spans)
+    ordered = sorted(span for span in spans if span[1] - span[0] <= MAX_MENTION_CHARS)
     for (start, end, label), (next_start, next_end, next_label) in zip(ordered, ordered[1:], strict=False):
         if (
             label == next_label
@@ -49,7 +49,8 @@ def mentions_in(
 ) -> list[Mention]:
     """Mentions for (start, end, label) spans, with the text's abbreviations spelt out.
 
-    `long_forms` win over the definitions that are found here.
+    `long_forms` win over the definitions that are found here. Of a span that is too long to link, only enough is kept
+    to show that it is.
     """
     spans = list(spans)
     if not spans:
@@ -59,7 +60,8 @@ def mentions_in(
     found |= {short: long for short, long in pairs.items() if len(found.get(short, "").split()) > len(short)}
     found |= long_forms or {}
 
-    distinct = dict.fromkeys((text[start:end], label) for start, end, label in spans)
+    labelled = [(text[start : min(end, start + MAX_MENTION_CHARS + 1)], label) for start, end, label in spans]
+    distinct = dict.fromkeys(labelled)
     searched = distinct if len(distinct) <= _MOST_MENTIONS_SEARCHED else ()
     readings = {}
     for written, label in distinct:
@@ -69,8 +71,8 @@ def mentions_in(
         readings[written, label] = (expanded, written if expanded != written else "", guess)
 
     mentions = []
-    for start, end, label in spans:
-        expanded, short_form, guess = readings[text[start:end], label]
+    for (start, end, _), (written, label) in zip(spans, labelled, strict=True):
+        expanded, short_form, guess = readings[written, label]
         left, right = text[max(0, start - context_chars) : start], text[end : end + context_chars]
         mentions.append(Mention(expanded, label, left, right, short_form, guess))
     return mentions
