@@ -6,24 +6,17 @@ from spacy.tokens import Doc, Span
 
 from ..corpora.stored_links import NIL, extension_key, link_of, set_entity_id
 from ..linking.link import Candidate
+from .originals import originals_of
 
 
 def _set_kb_id(span: Span, kb_id: str | None) -> None:
-    def is_same(other: Span) -> bool:
-        return (other.start, other.end, other.label, other.kb_id) == (
-            span.start,
-            span.end,
-            span.label,
-            span.kb_id,
-        )
-
-    for entity in filter(is_same, span.doc.ents):
-        set_entity_id(entity, kb_id or NIL)
-    for group in span.doc.spans.values():
-        for place, member in enumerate(group):
-            if is_same(member):
-                member.kb_id_ = kb_id or NIL
-                group[place] = member
+    entity, members = originals_of(span)
+    for group, place in members:
+        member = group[place]
+        member.kb_id_ = kb_id or NIL
+        group[place] = member  # type: ignore[index]
+    if entity:
+        set_entity_id(span, kb_id or NIL)
     span.kb_id_ = kb_id or NIL
 
 
