@@ -9,15 +9,18 @@ from spacy.language import Language
 
 from ..core.errors import InputError
 from .factories import LINKER
+from .tokenizer import bound_tokenizer
 
 DEFAULT_NER = Path(__file__).parents[1] / "assets" / "ner"
 
 
 def load_ner(ner: str | Path | None = None) -> Language:
     try:
-        return spacy.load(DEFAULT_NER if ner is None else ner)
+        nlp = spacy.load(DEFAULT_NER if ner is None else ner)
     except OSError:
         raise InputError("is neither an installed spaCy pipeline nor a pipeline's folder", ner) from None
+    bound_tokenizer(nlp)
+    return nlp
 
 
 def load(
