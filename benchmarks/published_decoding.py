@@ -13,7 +13,7 @@ from transformers import GenerationConfig
 
 from spacy_genbioel import Linker
 from spacy_genbioel.corpora.gold import gold_mentions
-from spacy_genbioel.generator.format import MAX_CONTEXT_WORDS, MAX_NAME_TOKENS, Codec, Query
+from spacy_genbioel.generator.format import MAX_CONTEXT_WORDS, MAX_NAME_TOKENS, Codec, Passage
 from spacy_genbioel.generator.trie import ROOT
 from spacy_genbioel.train.model import to_transformers
 from training.datasets import corpus
@@ -36,7 +36,7 @@ def main(data: Path, model: str | None = None, sample: int = 40, documents: int 
         decoder_start_token_id=codec.special.decoder_start,
     )
 
-    def generate(query: Query) -> None:
+    def generate(query: Passage) -> None:
         source, prompt = codec.encode(query)
 
         def allowed(_: int, tokens: torch.Tensor) -> list[int]:
@@ -50,7 +50,7 @@ def main(data: Path, model: str | None = None, sample: int = 40, documents: int 
         )
 
     mentions = [mention for abstract in abstracts for mention in abstract]
-    queries = [Query(one.text, one.left, one.right) for one in Random(0).sample(mentions, sample + 1)]
+    queries = [Passage(one.text, one.left, one.right) for one in Random(0).sample(mentions, sample + 1)]
     generate(queries.pop())
     published = sample / seconds(lambda: list(map(generate, queries)))
     print(f"transformers' generate: {published:.1f} mentions a second")

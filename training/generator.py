@@ -12,11 +12,11 @@ from pathlib import Path
 
 import typer
 
-from spacy_genbioel import Linker
 from spacy_genbioel.corpora.gold import gold_mentions
 from spacy_genbioel.kb import Concept, ReadOptions, Vocabulary, load_vocabulary, read_concepts
 from spacy_genbioel.kb.merge import enrich
 from spacy_genbioel.kb.normalize import loosen, normalize
+from spacy_genbioel.linking.model import Model
 from spacy_genbioel.train.example import Source
 from spacy_genbioel.train.mentions import MentionExamples, MentionGroup, group_mentions, mine_wrong_names
 from spacy_genbioel.train.run import train
@@ -117,8 +117,7 @@ def prefer(data: Path, work: Path = Path("runs")) -> None:
     """Train against the model's own wrong beams."""
     groups = mention_groups(data)
     for kb in {group.kb for group in groups}:
-        linker = Linker.load(kb, work / "finetuned", mode="generative")
-        mine_wrong_names(linker, [group for group in groups if group.kb is kb], 3)
+        mine_wrong_names(kb, Model.open(work / "finetuned"), [group for group in groups if group.kb is kb], 3)
     train_on_mentions(data, groups, "default-prefer.toml", work / "finetuned", work / "preferred")
 
 

@@ -145,7 +145,7 @@ def ablations(
     for rule in ("shortest", "sampled"):
         run(f"target {rule}", mentions={"target": rule})
         run(f"trie {rule}", medic(data, [], names=rule))
-    form = starting_point(bart, read_settings(config)).spec.input_format
+    form = starting_point(Checkpoint.open(bart), read_settings(config)).spec.input_format
     run("no prompt", model={"input_format": form.model_copy(update={"prompt": False})})
     for start in (pretrained, *(other_start or ())):
         run(f"start {Path(start).name}", start=start, **as_it_is(start))

@@ -21,13 +21,15 @@ from spacy_genbioel.core.progress import progress
 from spacy_genbioel.embeddings.word_vectors import GRAM_ROWS, WordVectors
 from spacy_genbioel.kb import read_concepts
 from spacy_genbioel.kb.normalize import loosen, normalize, stems
+from spacy_genbioel.linking.model import Model
 from spacy_genbioel.train.word_vectors import Tuning, mention_sets, synonym_sets
 from spacy_genbioel.train.wording import reshaped
 
 from .datasets import DOID, clean_training_split
-from .generator import mention_groups, synonym_vocabularies
+from .generator import CORPORA, VOCABULARIES, mention_groups, synonym_vocabularies
 
 TEACHER = "sentence-transformers/all-mpnet-base-v2"
+DATA = {"teacher": TEACHER, "vocabularies": VOCABULARIES, "corpora": CORPORA}
 COMMON_WORDS = 16_000
 PHRASES = 30_000
 
@@ -123,7 +125,8 @@ def main(
     tuning.run(sets, targets, steps, rate=0.006, anchor_weight=teacher_weight, seed=0)
     kept = np.array([number for number, word in enumerate(tuning.words) if word in spellings])
     hashes = text_hashes(tuning.words[number] for number in kept)
-    WordVectors.of(tuning.gram_table.detach().numpy(), hashes, tuning.word_vectors(kept).detach().numpy()).save(model)
+    vectors = WordVectors.of(tuning.gram_table.detach().numpy(), hashes, tuning.word_vectors(kept).detach().numpy())
+    Model.open(model).taught(DATA, afresh=True, word_vectors=vectors).save(model)
 
 
 if __name__ == "__main__":

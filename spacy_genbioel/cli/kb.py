@@ -49,14 +49,13 @@ def build(
     from ..core.output import check_folder
     from ..corpora.gold import mentions_as_names
     from ..corpora.reading import is_corpus, read_corpus
-    from ..generator.checkpoint import Checkpoint
     from ..kb import ReadOptions, load_vocabulary
     from ..kb.building import build_vocabulary
     from ..kb.vocabulary import KIND
-    from ..linking.indexes import Indexes
+    from ..linking.model import Model
 
     check_folder(output, KIND, [*sources, *(corpus or ()), *(enrich or ()), model])
-    checkpoint = Checkpoint.open(model)
+    opened = Model.open(model)
     how = ReadOptions(
         tuple(options.listed(source)),
         tuple(options.listed(language)),
@@ -74,7 +73,7 @@ def build(
     sources = [source for source in sources if source not in beside]
     kb = build_vocabulary(sources, how, enrich or [], mentions, names, shared_names)
     kb = load_vocabulary(kb, options.listed(types))
-    Indexes.of(kb, checkpoint).save_with_vocabulary(output)
+    opened.indexes(kb).save(output)
     echo(f"Wrote {len(kb):,} concepts with {len(kb.synonyms):,} names to {output}")
     if kb.holds_mentions:
         echo(

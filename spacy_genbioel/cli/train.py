@@ -72,5 +72,6 @@ def finetune(
     corpus, held_out = (read_corpus(paths, input_format, spans_key) for paths in (train, dev or []))
     from ..train import stages
 
-    stages.finetune(load_vocabulary(kb), corpus, held_out, output, model, settings, [path.name for path in train])
+    names = ([path.name for path in paths] for paths in (train, dev or []))
+    stages.finetune(load_vocabulary(kb), corpus, held_out, output, model, settings, *names)
     echo(f"Done. Use it with --model {output}")

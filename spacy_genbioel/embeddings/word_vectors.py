@@ -1,7 +1,6 @@
 """Static word vectors, which know that "renal" goes with "kidney" at the cost of a table look-up."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +11,7 @@ from safetensors.numpy import load_file, save
 
 from ..core.arrays import KeyIndex, Ragged, quantized, text_hash, text_hashes
 from ..core.errors import InputError
+from ..core.lazy import lazy
 from ..kb.normalize import plain_words, stems
 
 FILE_NAME = "word_vectors.safetensors"
@@ -61,14 +61,27 @@ class WordVectors:
     @classmethod
     def open(cls, folder: Path) -> Self:
         try:
-            return cls(load_file(folder / FILE_NAME))
-        except (OSError, SafetensorError, KeyError) as error:
-            raise InputError(f"is missing or truncated ({error})", folder / FILE_NAME) from None
+            vectors = cls(load_file(folder / FILE_NAME))
+            is_sound = vectors._is_sound()
+        except (OSError, SafetensorError, IndexError, KeyError, ValueError) as error:
+            raise InputError(f"is missing, truncated or damaged ({error})", folder / FILE_NAME) from None
+        if not is_sound:
+            raise InputError("is damaged: its table and its index do not fit together", folder / FILE_NAME)
+        return vectors
+
+    def _is_sound(self) -> bool:
+        keys, rows, scales = self._index.keys, self._index.rows, self._scales
+        return bool(
+            (self._table.dtype, len(scales), len(keys)) == (np.int8, len(self._table), len(rows))
+            and np.array_equal(np.sort(rows), np.arange(GRAM_ROWS, len(scales)))
+            and (keys[1:] >= keys[:-1]).all()
+            and ((scales > 0) & (scales < 1e3)).all()
+        )
 
     def save(self, folder: Path) -> None:
         (folder / FILE_NAME).write_bytes(save(self._arrays))
 
-    @cached_property
+    @lazy
     def key(self) -> str:
         return xxhash.xxh3_64_hexdigest(self._table.data)
 

@@ -2,7 +2,6 @@
 
 import pickle
 from dataclasses import dataclass
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -15,13 +14,15 @@ from tokenizers import Tokenizer
 
 from ..core.errors import InputError, describe_invalid
 from ..core.files import read_json, read_versioned_json, write_json
+from ..core.lazy import lazy
 from .format import Codec, InputFormat, SpecialTokens
 from .hub import find_model
 
 FORMAT_VERSION = 2
 MANIFEST = "generator.json"
 ADAPTER = "adapter.safetensors"
-DEFAULT_MODEL = Path(__file__).parents[1] / "assets" / "model"
+
+_LARGEST_WEIGHT = 1e4
 
 Weights = dict[str, torch.Tensor]
 _EMBEDDINGS = (
@@ -56,8 +57,8 @@ class Checkpoint:
     base_folder: Path  # where the configuration, tokenizer and full weights are
 
     @classmethod
-    def open(cls, model: str | PathLike[str] | None = None) -> Self:
-        folder = DEFAULT_MODEL if model is None else find_model(model)
+    def open(cls, model: str | PathLike[str]) -> Self:
+        folder = find_model(model)
         if not (folder / MANIFEST).exists():
             return cls(ModelSpec(), folder, folder)
         try:
@@ -66,7 +67,7 @@ class Checkpoint:
             raise InputError(describe_invalid(error), folder / MANIFEST) from None
         return cls(spec, folder, find_model(spec.base) if spec.base else folder)
 
-    @cached_property
+    @lazy
     def config(self) -> dict[str, Any]:
         """The `transformers` configuration, for the layers that are kept."""
         config = read_json(self.base_folder / "config.json")
@@ -85,7 +86,7 @@ class Checkpoint:
         stacks = {"encoder": self.spec.encoder_layers, "decoder": self.spec.decoder_layers}
         return {stack: kept for stack, kept in stacks.items() if kept}
 
-    @cached_property
+    @lazy
     def tokenizer(self) -> Tokenizer:
         path = self.base_folder / "tokenizer.json"
         if path.exists():
@@ -104,7 +105,7 @@ class Checkpoint:
         tokenizer.encode_special_tokens = True  # a text's own "</s>" stays text
         return tokenizer
 
-    @cached_property
+    @lazy
     def codec(self) -> Codec:
         config = self.config
         end = config.get("eos_token_id", 2)
@@ -112,11 +113,14 @@ class Checkpoint:
         special = SpecialTokens(config.get("bos_token_id", 0), end, end if start is None else start)
         return Codec(self.spec.input_format, self.tokenizer, special, config["max_position_embeddings"])
 
+    @property
+    def _weights_file(self) -> Path:
+        path = self.base_folder / "model.safetensors"
+        return path if path.exists() else self.base_folder / "pytorch_model.bin"
+
     def base_weights(self) -> Weights:
         """The kept layers, numbered from 0 and named as in `BartModel`, plus any output layer of its own."""
-        path = self.base_folder / "model.safetensors"
-        stored = read_weights(path if path.exists() else self.base_folder / "pytorch_model.bin")
-        stored = {key.removeprefix("model."): tensor for key, tensor in stored.items()}
+        stored = {key.removeprefix("model."): tensor for key, tensor in read_weights(self._weights_file).items()}
         weights = {"shared.weight": next(stored[key] for key in _EMBEDDINGS if key in stored)}
         if not self.config.get("tie_word_embeddings", True):
             weights["lm_head.weight"] = stored["lm_head.weight"]
@@ -135,6 +139,13 @@ class Checkpoint:
 
     def weights(self) -> Weights:
         return merge_adapter(self.base_weights(), self.adapter())
+
+    def check_values(self) -> None:
+        """What can be told of damage to the folder's own weights without a checksum."""
+        path = self.folder / ADAPTER if self.spec.base else self._weights_file
+        for name, tensor in read_weights(path).items():
+            if tensor.numel() and not all(abs(bound) < _LARGEST_WEIGHT for bound in map(float, tensor.aminmax())):
+                raise InputError(f"is damaged: {name} holds a value that no weight has", path)
 
     def save_adapter(self, folder: Path, adapter: Weights) -> None:
         _write_weights(folder / ADAPTER, {key: tensor.half().contiguous() for key, tensor in adapter.items()})

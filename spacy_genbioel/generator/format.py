@@ -42,7 +42,7 @@ class InputFormat(BaseModel):
         return self.context_words * _CHARS_PER_WORD
 
 
-class Query(NamedTuple):
+class Passage(NamedTuple):
     """A mention between its left and right context."""
 
     mention: str
@@ -113,14 +113,14 @@ class Codec:
     def encode_name(self, name: str) -> list[int]:
         return self._name_tokens(self._spell_name(name))
 
-    def encode(self, query: Query) -> Encoded:
-        mention = self._tokens(self._spell_mention(query.mention))[: self._most_tokens]
+    def encode(self, passage: Passage) -> Encoded:
+        mention = self._tokens(self._spell_mention(passage.mention))[: self._most_tokens]
         left, right = [], []
         marked = self._start + mention + self._end
         words, room = self.format.context_words, (self._positions - len(marked) - 2) // 2
-        if words and room > 0 and (query.left or query.right):
-            left = self._tokens(" ".join(self._context_words(query.left)[-words:]))[-room:]
-            right = self._tokens(" ".join(self._context_words(query.right)[:words]))[:room]
+        if words and room > 0 and (passage.left or passage.right):
+            left = self._tokens(" ".join(self._context_words(passage.left)[-words:]))[-room:]
+            right = self._tokens(" ".join(self._context_words(passage.right)[:words]))[:room]
         if self.format.context_optional and not (left or right):
             marked = mention
         prompt = (mention + self._tokens("is"))[: self._most_tokens + 1] if self.format.prompt else []

@@ -9,7 +9,7 @@ from ..core.arrays import Ragged
 from ..core.errors import InputError
 from ..core.hardware import Hardware
 from .checkpoint import Checkpoint
-from .format import Query
+from .format import Passage
 from .network import Network
 from .search import Beams, Paths, TrieDecoder
 from .tokens import OutputLayer
@@ -24,24 +24,27 @@ _USUAL_BEAMS = 5
 class Generator:
     def __init__(self, checkpoint: Checkpoint, trie: Trie, hardware: Hardware) -> None:
         self.checkpoint = checkpoint
+        self.hardware = hardware
         self.codec = checkpoint.codec
         try:
             weights = checkpoint.weights()
             network = Network(checkpoint.config, weights, hardware)
         except KeyError as error:
             raise InputError(f"the model lacks {error}", checkpoint.folder) from None
+        if checkpoint.tokenizer.get_vocab_size() > len(weights["shared.weight"]):
+            raise InputError("the tokenizer has tokens that the weights lack", checkpoint.base_folder)
         self.trie = trie
         output = OutputLayer(weights, network.embeddings, hardware, checkpoint.spec.log_normalizer)
         self._decoder = TrieDecoder(network, output, trie)
         self._batch_size = _MENTIONS_PER_BATCH[hardware.device.type]
 
     def search(
-        self, queries: list[Query], beams: Beams, listed: Ragged | None = None, searched: np.ndarray | None = None
+        self, passages: list[Passage], beams: Beams, listed: Ragged | None = None, searched: np.ndarray | None = None
     ) -> Paths:
-        """Score the leaves that are `listed` for each query, and search the trie for all queries or the `searched`."""
-        inputs = [self.codec.encode(query) for query in queries]
-        listed = listed or Ragged(np.zeros(0, np.int64), np.zeros(len(queries) + 1, np.int64))
-        searched = np.ones(len(queries), bool) if searched is None else searched
+        """Score the leaves that are `listed` for each passage, and search the trie for all or the `searched`."""
+        inputs = [self.codec.encode(passage) for passage in passages]
+        listed = listed or Ragged(np.zeros(0, np.int64), np.zeros(len(passages) + 1, np.int64))
+        searched = np.ones(len(passages), bool) if searched is None else searched
         found = []
         for places in self._batches(np.array([len(encoded.source) for encoded in inputs]), beams.width):
             mentions, leaves = listed.gather(places)

@@ -17,7 +17,7 @@ class Link:
     """A mention's candidates, best first. It indexes and iterates as they do.
 
     `ids` holds what was linked: nothing below the threshold, and several concepts for a composite mention,
-    whose candidates then start with one for each part, in the order of the text.
+    whose candidates then start with one for each part: the linked ones first, in the order of the text.
     """
 
     candidates: tuple[Candidate, ...] = ()
@@ -35,14 +35,3 @@ class Link:
 
     def __iter__(self) -> Iterator[Candidate]:
         return iter(self.candidates)
-
-
-class Ranking(NamedTuple):
-    """A mention's candidates before the threshold. The first `parts` of them are answers."""
-
-    candidates: tuple[Candidate, ...] = ()
-    parts: int = 1
-
-    @property
-    def score(self) -> float:
-        return self.candidates[0].score if self.candidates else 0.0

@@ -1,6 +1,7 @@
 """The linker on plain strings."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
 from os import PathLike
 from pathlib import Path
@@ -8,71 +9,69 @@ from typing import Any, Self
 
 from ..core.hardware import Hardware
 from ..core.output import writing_folder
-from ..generator.checkpoint import Checkpoint
-from ..generator.generator import Generator
-from ..kb import DEFAULT_KB, KbSource, Vocabulary, load_vocabulary
+from ..kb import DEFAULT_KB, KbSource, load_vocabulary
 from ..kb.normalize import normalize
 from ..mentions.context import mentions_in
 from ..mentions.mention import MAX_MENTION_CHARS, Mention
-from .classifier import Classifier, copy_classifier
-from .generative import GenerativeLinking
-from .hybrid import HybridLinking
-from .indexes import Indexes
-from .link import Link, Ranking
-from .precedents import Precedents
-from .ranker import Ranker
+from .building import PAPER_BEAMS, Builder
+from .cascade import Cascade
+from .decision import decide
+from .link import Link
+from .model import Model
 from .settings import LinkerSettings
 
 _MENTIONS_PER_ROUND = 20_000
 KB_FOLDER, MODEL_FOLDER = "kb", "model"
 
 
+def hardware_for(model: Model, settings: LinkerSettings) -> Hardware:
+    # 8 bits were measured to cost nothing only there, and only for the default model's kind.
+    prefer_int8 = settings.mode == "hybrid" and model.checkpoint.spec.log_normalizer is not None
+    return Hardware.choose(settings.device, settings.precision, prefer_int8)
+
+
+def _cascade(builder: Builder, settings: LinkerSettings) -> Cascade:
+    if settings.mode == "generative":
+        return builder.generative(settings.depth or PAPER_BEAMS)
+    ranker = builder.model.ranker
+    search = ranker.search._replace(depth=settings.depth or ranker.search.depth)
+    return builder.hybrid(replace(ranker, search=search), builder.model.classifier)
+
+
 class Linker:
     """Links mentions to the concepts of `kb`. Threads can share one."""
 
-    def __init__(self, kb: Vocabulary, checkpoint: Checkpoint, settings: LinkerSettings) -> None:
-        self.kb = kb
+    def __init__(self, builder: Builder, settings: LinkerSettings, cascade: Cascade | None = None) -> None:
+        """Without a `cascade`, it builds that of the settings' mode."""
+        self.builder = builder
         self.settings = settings
-        self.indexes = Indexes.of(kb, checkpoint)
-        is_hybrid = settings.mode == "hybrid"
-        # 8 bits were measured to cost nothing only there, and only for the default model's kind.
-        prefer_int8 = is_hybrid and checkpoint.spec.log_normalizer is not None
-        hardware = Hardware.choose(settings.device, settings.precision, prefer_int8)
-        self.generator = Generator(checkpoint, self.indexes.trie(), hardware)
-        self.ranker = Ranker.open(checkpoint.folder)
-        classifier = Classifier.open(checkpoint.folder, hardware) if is_hybrid else None
-        self.method = (
-            HybridLinking(self.indexes, self.generator, self.ranker, classifier, settings.k)
-            if is_hybrid
-            else GenerativeLinking(kb, self.generator, settings.k)
-        )
-        self.calibrated = is_hybrid and self.ranker.calibrated
-        default_threshold = self.ranker.threshold if self.calibrated else 0.0
+        self.cascade = cascade or _cascade(builder, settings)
+        self.kb = builder.indexes.kb
+        self.model = builder.model
+        self.generator = builder.generator
+        self.calibrated = settings.mode != "generative" and self.model.ranker.calibrated
+        default_threshold = self.model.ranker.threshold if self.calibrated else 0.0
         self.threshold = default_threshold if settings.threshold is None else settings.threshold
 
     @classmethod
-    def load(cls, kb: KbSource = DEFAULT_KB, model: str | PathLike[str] | None = None, **settings: Any) -> Self:
-        """`settings` are `mode`, `labels`, `types`, `k`, `threshold`, `device` and `precision`."""
+    def load(cls, kb: KbSource = DEFAULT_KB, model: str | PathLike[str] | Model | None = None, **settings: Any) -> Self:
+        """`settings` are the fields of `LinkerSettings`."""
         checked = LinkerSettings.of(**settings)
         Hardware.choose(checked.device)  # fail before any download or compiling
-        return cls(load_vocabulary(kb, checked.types), Checkpoint.open(model), checked)
+        vocabulary = load_vocabulary(kb, checked.types, checked.under)
+        opened = model if isinstance(model, Model) else Model.open(model)
+        return cls(Builder.of(vocabulary, opened, hardware_for(opened, checked)), checked)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write `kb` and `model` folders that need no cache and no network."""
-        checkpoint = self.generator.checkpoint
         with writing_folder(Path(folder), "linker") as scratch:
-            self.indexes.save_with_vocabulary(scratch / KB_FOLDER)
-            with writing_folder(scratch / MODEL_FOLDER, "model") as model:
-                checkpoint.save_whole(model, checkpoint.weights())
-                self.indexes.word_vectors.save(model)
-                self.ranker.save(model)
-                Precedents.open(checkpoint.folder).save(model)
-                copy_classifier(checkpoint.folder, model)
+            self.builder.indexes.save(scratch / KB_FOLDER)
+            self.model.save(scratch / MODEL_FOLDER, standalone=True)
 
     @property
     def context_chars(self) -> int:
         """How much text on each side of a mention the linker can use."""
-        return max(self.generator.codec.format.context_chars, 100)
+        return max(self.model.checkpoint.spec.input_format.context_chars, 100)
 
     def link(self, mentions: Iterable[str | Mention]) -> list[Link]:
         """Link mentions that have nothing to do with one another."""
@@ -106,13 +105,11 @@ class Linker:
     def _link_round(self, documents: list[Sequence[Mention]]) -> Iterator[list[Link]]:
         flags = [list(map(self._is_linkable, document)) for document in documents]
         linkable = [list(compress(document, own)) for document, own in zip(documents, flags, strict=True)]
-        for own, ranked in zip(flags, self.method.rank(linkable), strict=True):
-            links = map(self._decide, ranked)
+        queries, places, candidates = self.cascade(linkable)
+        decided = decide(queries, candidates, self.settings.k, self.threshold)
+        for own, own_places in zip(flags, places, strict=True):
+            links = map(decided.__getitem__, own_places)
             yield [next(links) if flag else Link() for flag in own]
-
-    def _decide(self, ranking: Ranking) -> Link:
-        answers = ranking.candidates[: ranking.parts]
-        return Link(ranking.candidates, tuple(one.id for one in answers if one.score >= self.threshold))
 
 
 def _as_mention(mention: str | Mention) -> Mention:

@@ -15,12 +15,14 @@ class LinkerSettings(BaseModel):
     mode: Literal["hybrid", "generative"] = "hybrid"
     labels: tuple[str, ...] | None = None
     types: tuple[str, ...] | None = None
+    under: tuple[str, ...] | None = None
     k: int = Field(5, ge=1, le=MAX_K)
+    depth: int | None = Field(None, ge=1, le=MAX_K)  # None takes the model's own
     threshold: float | None = Field(None, ge=0, le=1)  # None takes the model's own
     device: str = "auto"
     precision: Literal["auto", "fp32", "bf16", "int8"] = "auto"
 
-    @field_validator("labels", "types", mode="before")
+    @field_validator("labels", "types", "under", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return (value,) if isinstance(value, str) else value or None

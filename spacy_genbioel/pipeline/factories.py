@@ -21,6 +21,8 @@ LINKER = "genbioel_linker"
         "labels": None,
         "types": None,
         "k": 5,
+        "depth": None,
+        "under": None,
         "threshold": None,
         "spans_key": None,
         "overwrite": False,
@@ -37,7 +39,9 @@ def make_linker(
     mode: str,
     labels: list[str] | None,
     types: list[str] | None,
+    under: list[str] | None,
     k: int,
+    depth: int | None,
     threshold: float | None,
     spans_key: str | None,
     overwrite: bool,
@@ -48,7 +52,15 @@ def make_linker(
     from .linker import GenBioELLinker
 
     settings = LinkerSettings.of(
-        mode=mode, labels=labels, types=types, k=k, threshold=threshold, device=device, precision=precision
+        mode=mode,
+        labels=labels,
+        types=types,
+        under=under,
+        k=k,
+        depth=depth,
+        threshold=threshold,
+        device=device,
+        precision=precision,
     )
     return GenBioELLinker(nlp, name, kb, model, settings, spans_key, overwrite)
 

@@ -25,8 +25,6 @@ from ..mentions.context import mentions_in
 from .extensions import claim_kb_ents, register_extensions, scispacy_long_forms
 from .scoring import score_links
 
-_loading = threading.Lock()
-
 if hasattr(os, "register_at_fork"):
     # OpenMP's threads do not survive a fork, and a worker of `nlp.pipe` that waited for them would hang.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -54,10 +52,11 @@ class GenBioELLinker(Pipe):
         self._nlp = nlp
         self._sources: tuple[str | Path, str | Path | None] = (kb, model)
         self._linker: Linker | None = None
+        self._loading = threading.Lock()
 
     @property
     def linker(self) -> Linker:
-        with _loading:
+        with self._loading:
             if self._linker is None:
                 self._check_labels()
                 self._linker = Linker.load(*self._sources, **self.settings.model_dump())
@@ -161,8 +160,8 @@ class GenBioELLinker(Pipe):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy loads for itself, and shares the vocabulary's pages."""
-        return Pipe.__new__, (type(self),), vars(self) | {"_linker": None}
+        return Pipe.__new__, (type(self),), vars(self) | {"_linker": None, "_loading": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update(state, _loading=threading.Lock())
         register_extensions()

@@ -49,7 +49,7 @@ class ExampleStream(Dataset[Tokenized]):
 
     def _tokenize(self, example: Example) -> Tokenized:
         names = [self._codec.encode_name(name) for name in (example.name, *example.wrong_names)]
-        return Tokenized(*self._codec.encode(example.query), names)
+        return Tokenized(*self._codec.encode(example.passage), names)
 
     def _make_pool(self, number: int) -> list[Tokenized]:
         """Batches of like lengths, in random order."""

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from ..core.progress import progress
 from ..kb import Vocabulary
-from ..linking.classifier import SHARPNESS, Classifier, SentenceEncoder
+from ..ranking.classifier import SHARPNESS, Classifier, SentenceEncoder
 from .mentions import MentionGroup
 from .settings import ClassifierSettings
 

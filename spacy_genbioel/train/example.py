@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from ..generator.format import Query
+from ..generator.format import Passage
 
 
 @dataclass(frozen=True)
 class Example:
-    query: Query
+    passage: Passage
     name: str
     wrong_names: tuple[str, ...] = ()  # other concepts' names, which `name` should outscore
 

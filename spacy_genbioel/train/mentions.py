@@ -8,16 +8,18 @@ from random import Random
 
 from ..corpora.gold import GoldMention
 from ..evaluation.recall import gold_rows
-from ..generator.format import Query
+from ..generator.format import Passage
 from ..kb import Vocabulary
 from ..kb.normalize import normalize
 from ..linking.linker import Linker
+from ..linking.model import Model
 from ..mentions.mention import Mention
 from .example import Example, shuffled
 from .settings import MentionSettings
 from .targets import choose_name
 
 _EXACT_NAME_WEIGHT = 0.3
+_FEWEST_BEAMS = 5
 
 
 @dataclass
@@ -75,14 +77,18 @@ class MentionExamples:
     def __call__(self, index: int, rng: Random) -> Example:
         group = self._epoch[shuffled(index, len(self._epoch), self._seed)]
         text, _, left, right, *_ = rng.choice(group.occurrences).mention
-        query = Query(text, left, right) if rng.random() < self._settings.in_context else Query(text)
+        passage = Passage(text, left, right) if rng.random() < self._settings.in_context else Passage(text)
         name = choose_name(group.kb, group.concept, text, self._settings.target, rng)
         wrong_names = rng.sample(group.wrong_names, min(self._settings.wrong_names, len(group.wrong_names)))
-        return Example(query, name, tuple(wrong_names))
+        return Example(passage, name, tuple(wrong_names))
 
 
-def mine_wrong_names(linker: Linker, groups: list[MentionGroup], count: int) -> None:
+def mine_wrong_names(
+    kb: Vocabulary, model: Model, groups: list[MentionGroup], count: int, device: str = "auto"
+) -> None:
     """Give each group the names that the model's beams find for other concepts, likeliest first."""
+    beams = max(count + 1, _FEWEST_BEAMS)
+    linker = Linker.load(kb, model, mode="generative", k=beams, depth=beams, device=device)
     links = linker.link(Mention(group.occurrences[0].mention.text) for group in groups)
     for group, link in zip(groups, links, strict=True):
         gold = {group.concept} | gold_rows(group.kb, (one for seen in group.occurrences for one in seen.ids))

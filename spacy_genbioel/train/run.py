@@ -16,12 +16,11 @@ from transformers import Trainer, TrainingArguments, set_seed
 from ..core.errors import InputError
 from ..core.files import read_json
 from ..core.hardware import Hardware
-from ..core.output import check_folder, writing_folder, writing_text
+from ..core.output import check_folder, scratch_folder, writing_text
 from ..generator.checkpoint import Checkpoint, merge_adapter
 from ..generator.hub import is_hub_name
 from ..kb import Vocabulary
-from ..linking.precedents import Precedents
-from ..linking.ranker import Ranker
+from ..linking.model import KIND, Model
 from .batches import ExampleStream, collate
 from .example import Source
 from .model import prepare_model, trained_adapter, trained_weights
@@ -31,9 +30,8 @@ _MOST_NAMES_FOR_TOKENS = 1_000_000
 _RUN_RECORD = "run.json"
 
 
-def starting_point(model: str | Path | None, settings: TrainSettings) -> Checkpoint:
-    """The model, with the changes that the settings ask for."""
-    start = Checkpoint.open(model)
+def starting_point(start: Checkpoint, settings: TrainSettings) -> Checkpoint:
+    """The generator, with the changes that the settings ask for."""
     changes = {name: value for name, value in settings.model if value is not None}
     for stack in ("encoder_layers", "decoder_layers"):
         if start.spec.base and changes.get(stack, getattr(start.spec, stack)) != getattr(start.spec, stack):
@@ -48,14 +46,15 @@ def train(
     settings: TrainSettings,
     output: Path,
     data: dict[str, Any],
-    finish: Callable[[Path], None] | None = None,
+    finish: Callable[[Model], Model] = lambda model: model,
 ) -> None:
     """Train for `settings.steps`, resuming from the checkpoints beside `output` if a run was cut short.
 
-    `data` describes the sources, for the record. `finish` may add to the folder before it is put in place.
+    `data` describes the sources, for the record. `finish` may train the model's other parts.
     """
-    check_folder(output, "model", [model])
-    start = starting_point(model, settings)
+    check_folder(output, KIND, [model])
+    present = Model.open(model)
+    start = starting_point(present.checkpoint, settings)
     record: dict[str, Any] = {"start": _public_name(model), "data": data, "settings": settings.model_dump(mode="json")}
     record["settings"]["deepspeed"] = settings.deepspeed and settings.deepspeed.name
     work = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
@@ -79,18 +78,14 @@ def train(
     base = start.spec.base or (str(model) if model and is_hub_name(model) else None)
     spec = start.spec.model_copy(update={"base": base, "training": (*start.spec.training, record)})
     result = replace(start, spec=spec)
-    with writing_folder(output, "model") as folder:
+    with scratch_folder(work) as folder:
         if settings.weights == "all":
             result.save_whole(folder, trained_weights(network, start.base_weights()))
         elif base:
             result.save_adapter(folder, trained_adapter(network))
         else:  # a local base could move or change, so the result must not depend on it
             result.save_whole(folder, merge_adapter(start.base_weights(), trained_adapter(network)))
-        if (ranker := Ranker.open(start.folder)).calibrated:
-            ranker.save(folder)
-        Precedents.open(start.folder).save(folder)
-        if finish:
-            finish(folder)
+        finish(present.taught(data, checkpoint=Checkpoint.open(folder))).save(output)
     _remove_checkpoints(work)
 
 

@@ -1,4 +1,4 @@
-"""Fitting the small networks that turn a case's candidates into probabilities."""
+"""Fitting the small networks that turn a query's candidates into probabilities."""
 
 import warnings
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from ..core.arrays import offsets_of, run_starts
-from ..linking.features import Columns
-from ..linking.ranker import Scorer, feature_matrix
+from ..ranking.scorer import Scorer, feature_matrix
+from ..table import Candidates
 
 _HIDDEN_UNITS = 12
 _NETWORKS = 8
@@ -21,9 +21,8 @@ _LEAST_STRETCH = 0.25
 _FEWEST_RIGHT = 20
 
 
-class Evidence(NamedTuple):
-    owners: np.ndarray
-    columns: Columns
+class Examples(NamedTuple):
+    candidates: Candidates
     right: np.ndarray
     weights: np.ndarray
 
@@ -32,25 +31,27 @@ class _Table(NamedTuple):
     matrix: np.ndarray
     right: np.ndarray
     weights: np.ndarray
-    starts: np.ndarray  # of each case's rows
+    starts: np.ndarray  # of each query's rows
 
 
-def _stack(evidence: list[Evidence], features: list[str]) -> _Table:
-    firsts = offsets_of(np.array([len(part.owners) for part in evidence]))
+def _stack(examples: list[Examples], features: list[str]) -> _Table:
+    firsts = offsets_of(np.array([part.candidates.size for part in examples]))
     return _Table(
-        np.concatenate([feature_matrix(features, part.owners, part.columns) for part in evidence]),
-        np.concatenate([part.right for part in evidence]),
-        np.concatenate([part.weights for part in evidence]),
-        np.concatenate([first + run_starts(part.owners) for first, part in zip(firsts, evidence, strict=False)]),
+        np.concatenate([feature_matrix(features, part.candidates) for part in examples]),
+        np.concatenate([part.right for part in examples]),
+        np.concatenate([part.weights for part in examples]),
+        np.concatenate(
+            [first + run_starts(part.candidates.query) for first, part in zip(firsts, examples, strict=False)]
+        ),
     )
 
 
 def _fit_output(
     inputs: np.ndarray, table: _Table, start: tuple[np.ndarray, np.ndarray], penalty: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The last layer, under a softmax over each case's candidates and "none of them". It stays near `start`."""
+    """The last layer, under a softmax over each query's candidates and "none of them". It stays near `start`."""
     starts, sizes = table.starts, np.diff(table.starts, append=len(inputs))
-    has_answer, case_weights = np.logical_or.reduceat(table.right, starts), table.weights[starts]
+    has_answer, query_weights = np.logical_or.reduceat(table.right, starts), table.weights[starts]
     center, scale = inputs.mean(0), np.maximum(inputs.std(0), 0.1)
     present = inputs @ start[0][:, 0] + start[1]
     # The last two, which stretch and shift the present logits, are free of the penalty.
@@ -62,7 +63,7 @@ def _fit_output(
         totals = 1 + np.add.reduceat(odds, starts)
         rights = np.where(has_answer, np.add.reduceat(odds * table.right, starts), 1)
         errors = table.weights * odds * (1 / totals.repeat(sizes) - table.right / rights.repeat(sizes))
-        loss = case_weights @ np.log(totals / rights) + penalties @ change**2
+        loss = query_weights @ np.log(totals / rights) + penalties @ change**2
         return loss, errors @ design + 2 * penalties * change
 
     # Noisy labels may flatten the present logits, but never turn them over.
@@ -80,9 +81,9 @@ def _with_output_fitted(start: Scorer, table: _Table, penalty: float) -> Scorer:
     return Scorer(start.features, layers, competing=True)
 
 
-def fit_scorer(evidence: list[Evidence], features: list[str]) -> Scorer:
+def fit_scorer(examples: list[Examples], features: list[str]) -> Scorer:
     """A few small networks learn from single candidates. Their hidden units, side by side, get one new output."""
-    table = matrix, right, weights, _ = _stack(evidence, features)
+    table = matrix, right, weights, _ = _stack(examples, features)
     center, scale = matrix.mean(0), np.maximum(matrix.std(0), 0.1)
     settings = {"alpha": 0.1, "batch_size": min(512, len(right)), "learning_rate_init": 0.004}
     passes = max(12, min(100, 800_000 // len(right)))
@@ -102,9 +103,9 @@ def fit_scorer(evidence: list[Evidence], features: list[str]) -> Scorer:
     )
 
 
-def refit_scorer(evidence: list[Evidence], start: Scorer) -> Scorer:
-    """`start` with its output adjusted, if the evidence is enough to go by."""
-    if sum(part.right.sum() for part in evidence) < _FEWEST_RIGHT or all(part.right.all() for part in evidence):
+def refit_scorer(examples: list[Examples], start: Scorer) -> Scorer:
+    """`start` with its output adjusted, if the examples are enough to go by."""
+    if sum(part.right.sum() for part in examples) < _FEWEST_RIGHT or all(part.right.all() for part in examples):
         return start
     penalty = _REFIT_PENALTY if len(start.layers) > 1 else _LINEAR_PENALTY
-    return _with_output_fitted(start, _stack(evidence, start.features), penalty)
+    return _with_output_fitted(start, _stack(examples, start.features), penalty)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -13,17 +14,16 @@ from ..core.errors import InputError
 from ..core.hardware import Hardware
 from ..corpora.document import Document
 from ..corpora.gold import gold_mentions
-from ..generator.checkpoint import DEFAULT_MODEL, Checkpoint
 from ..kb import Vocabulary
-from ..linking.classifier import Classifier, SentenceEncoder, copy_classifier
-from ..linking.indexes import word_vectors_of
-from ..linking.linker import Linker
-from ..linking.precedents import Precedents
-from ..linking.ranker import Ranker
+from ..linking.building import Builder
+from ..linking.linker import hardware_for
+from ..linking.model import Model, Record
+from ..linking.settings import LinkerSettings
+from ..ranking.classifier import Classifier, SentenceEncoder
 from .classifier import train_classifier
 from .example import Source
 from .mentions import MentionExamples, annotated_wordings, group_mentions, mine_wrong_names
-from .ranking import GoldDocuments, Lesson, fit_blend, fit_ranker, without_some_gold
+from .ranking import GoldDocuments, TrainingSet, fit_blend, fit_ranker, without_some_gold
 from .run import train
 from .settings import TrainSettings
 from .synonyms import SynonymExamples
@@ -45,23 +45,22 @@ def _corpus_record(documents: GoldDocuments, files: Sequence[str]) -> dict[str, 
     return {"files": list(files), "mentions": sum(map(len, documents)), "fingerprint": digest.hexdigest()}
 
 
-def _save_word_vectors(model: str | Path | None, sets: list[list[str]], settings: TrainSettings, folder: Path) -> None:
-    vectors = word_vectors_of(Checkpoint.open(model))
-    if settings.word_vector_epochs:
-        vectors = tune_word_vectors(vectors, sets, settings.word_vector_epochs, settings.seed)
-    vectors.save(folder)
+def _with_word_vectors(model: Model, sets: list[list[str]], settings: TrainSettings, data: Record) -> Model:
+    if not settings.word_vector_epochs:
+        return model
+    tuned = tune_word_vectors(model.word_vectors, sets, settings.word_vector_epochs, settings.seed)
+    return model.taught(data, word_vectors=tuned)
 
 
 def pretrain(kb: Vocabulary, output: Path, model: str | Path | None, settings: TrainSettings) -> None:
     """KB-guided pre-training."""
     settings = settings.model_copy(update={"steps": settings.steps_for(len(kb.synonyms))})
-    examples = SynonymExamples(kb, settings.synonyms, settings.seed)
+    examples, data = SynonymExamples(kb, settings.synonyms, settings.seed), {"vocabulary": _vocabulary_record(kb)}
 
-    def finish(folder: Path) -> None:
-        _save_word_vectors(model, synonym_sets(kb), settings, folder)
-        copy_classifier(Checkpoint.open(model).folder, folder)
+    def finish(trained: Model) -> Model:
+        return _with_word_vectors(trained, synonym_sets(kb), settings, data)
 
-    train(model, [(examples, 1)], kb, settings, output, {"vocabulary": _vocabulary_record(kb)}, finish)
+    train(model, [(examples, 1)], kb, settings, output, data, finish)
 
 
 def _hold_out(documents: GoldDocuments, seed: int) -> tuple[GoldDocuments, GoldDocuments]:
@@ -72,28 +71,34 @@ def _hold_out(documents: GoldDocuments, seed: int) -> tuple[GoldDocuments, GoldD
     return documents[count:], documents[:count]
 
 
-def _lessons(kb: Vocabulary, model: str | Path | None, documents: GoldDocuments, device: str) -> list[Lesson]:
+def _training_sets(kb: Vocabulary, model: Model, documents: GoldDocuments, device: str) -> list[TrainingSet]:
+    hardware = hardware_for(model, LinkerSettings.of(device=device))
     # Mentions whose concept is gone teach the ranker when not to link.
-    return [Lesson(Linker.load(one, model, device=device), documents) for one in (kb, without_some_gold(kb, documents))]
+    vocabularies = (kb, without_some_gold(kb, documents))
+    return [TrainingSet(Builder.of(one, model, hardware), documents) for one in vocabularies]
 
 
-def _fitted_ranker(lessons: list[Lesson], model: str | Path | None, settings: TrainSettings) -> Ranker:
+def _with_ranker(model: Model, sets: list[TrainingSet], settings: TrainSettings, data: Record) -> Model:
     if settings.ranker == "fresh":
-        return fit_ranker(lessons)
-    present = Ranker.open(Checkpoint.open(model).folder)
-    return fit_ranker(lessons, present if present.calibrated else Ranker.open(DEFAULT_MODEL))
+        return model.taught(data, afresh=True, ranker=fit_ranker(sets))
+    if not model.ranker.calibrated:
+        shipped = Model.open()
+        for record in shipped.learnt_from["ranker"]:
+            model = model.taught(record, ranker=shipped.ranker)
+    return model.taught(data, ranker=fit_ranker(sets, model.ranker))
 
 
-def _starting_classifier(model: str | Path | None, settings: TrainSettings, can_blend: bool) -> Classifier | None:
+def _starting_classifier(model: Model, settings: TrainSettings, can_blend: bool) -> Classifier | None:
     """The model's own classifier, or an untrained one if the settings ask for it."""
-    hardware = Hardware.choose(settings.device, settings.precision)
-    present = Classifier.open(Checkpoint.open(model).folder, hardware)
-    if present or not settings.classifier.epochs:
-        return present
-    if not can_blend:
-        needs = f'a dev corpus or {_ENOUGH_TO_HOLD_OUT:,} mentions, and a ranker other than "keep"'
-        raise InputError(f"classifier: weighing it needs {needs}")
-    return Classifier(SentenceEncoder(settings.classifier.encoder, hardware), [], torch.empty(0), None)
+    classifier = model.classifier
+    if not classifier and settings.classifier.epochs:
+        if not can_blend:
+            needs = f'a dev corpus or {_ENOUGH_TO_HOLD_OUT:,} mentions, and a ranker other than "keep"'
+            raise InputError(f"classifier: weighing it needs {needs}")
+        classifier = Classifier(SentenceEncoder(settings.classifier.encoder), [], torch.empty(0))
+    if classifier:
+        classifier.encoder.place(Hardware.choose(settings.device, settings.precision))
+    return classifier
 
 
 def finetune(
@@ -104,6 +109,7 @@ def finetune(
     model: str | Path | None,
     settings: TrainSettings,
     files: Sequence[str] = (),
+    dev_files: Sequence[str] = (),
 ) -> None:
     """Synonyms-aware fine-tuning, then a refit of the ranker.
 
@@ -118,35 +124,36 @@ def finetune(
     groups = group_mentions((gold for document in training for gold in document), kb)
     if not groups:
         raise InputError("none of the training mentions has an id that is in the vocabulary", ", ".join(files) or None)
-    classifier = _starting_classifier(model, settings, bool(held_out) and settings.ranker != "keep")
+    start = Model.open(model)
+    classifier = _starting_classifier(start, settings, bool(held_out) and settings.ranker != "keep")
     usable, total = sum(len(group.occurrences) for group in groups), sum(map(len, training))
     print(
         f"Training on {usable:,} mentions; {total - usable:,} more have no id in the vocabulary",
         file=sys.stderr,
     )
     if wanted := settings.mentions.wrong_names:
-        count = wanted + _SPARE_WRONG_NAMES
-        mine_wrong_names(Linker.load(kb, model, mode="generative", k=count + 1, device=settings.device), groups, count)
+        mine_wrong_names(kb, start, groups, wanted + _SPARE_WRONG_NAMES, settings.device)
 
     mentions, share = MentionExamples(groups, settings.mentions, settings.seed), settings.mentions.share
     sources: list[tuple[Source, float]] = [(mentions, share)]
     if share < 1:
         sources.append((SynonymExamples(kb, settings.synonyms, settings.seed), 1 - share))
 
-    def finish(folder: Path) -> None:
-        _save_word_vectors(model, mention_sets(groups) + synonym_sets(kb), settings, folder)
-        Precedents.open(folder).updated(annotated_wordings(groups)).save(folder)
-        trained = classifier
-        if trained and settings.classifier.epochs:
-            trained = train_classifier(trained, kb, groups, settings.classifier, settings.seed)
-        if settings.ranker != "keep":
-            lessons = _lessons(kb, folder if held_out else model, held_out or training, settings.device)
-            ranker = _fitted_ranker(lessons, model, settings)
-            ranker.save(folder)
-            if trained and held_out:
-                trained = trained._replace(blend=fit_blend(lessons, ranker, trained))
-        if trained:
-            trained.save(folder)
+    def finish(trained: Model) -> Model:
+        trained = _with_word_vectors(trained, mention_sets(groups) + synonym_sets(kb), settings, data)
+        trained = trained.taught(data, priors=trained.priors.updated(annotated_wordings(groups)))
+        if classifier and settings.classifier.epochs:
+            tuned = train_classifier(classifier, kb, groups, settings.classifier, settings.seed)
+            trained = trained.taught(data, classifier=tuned)
+        if settings.ranker == "keep":
+            return trained
+        unseen = held_out or training
+        sets = _training_sets(kb, trained if held_out else start, unseen, settings.device)
+        trained = _with_ranker(trained, sets, settings, data | {"corpus": _corpus_record(unseen, dev_files or files)})
+        if trained.classifier and held_out:
+            blend = fit_blend(sets, trained.ranker, trained.classifier)
+            trained = replace(trained, classifier=trained.classifier._replace(blend=blend))
+        return trained
 
     settings = settings.model_copy(update={"steps": settings.steps_for(len(mentions) / share)})
     train(model, sources, kb, settings, output, data, finish)

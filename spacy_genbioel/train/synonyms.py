@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 
-from ..generator.format import Query
+from ..generator.format import Passage
 from ..kb import Vocabulary
 from ..kb.normalize import loosen
 from .example import Example, shuffled
@@ -35,7 +35,7 @@ class SynonymExamples:
         concept = kb.concept(kb.synonym_concepts[synonym])
         name, target = kb.synonyms[synonym], kb.names[kb.synonym_names[synonym]]
         if rng.random() < settings.unconditioned:
-            return Example(Query(""), name)
+            return Example(Passage(""), name)
 
         rows = kb.names_of(kb.synonym_concepts[synonym]).tolist()
         rows = rng.sample(rows, min(len(rows), _MOST_SYNONYMS_COMPARED))
@@ -55,6 +55,6 @@ class SynonymExamples:
                 mention = self._reword(mention, rng)
 
         if rng.random() >= settings.in_context:
-            return Example(Query(mention), name)
+            return Example(Passage(mention), name)
         spare = [text for text in kb.names.texts(np.array(rows)) if text not in (mention, target)]
         return Example(in_clause(mention, concept.definition, spare, rng), name)

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from ..generator.format import Query
+from ..generator.format import Passage
 
 _WITH_DEFINITION = (
     "{name} is defined as {text}",
@@ -21,9 +21,9 @@ _WITH_SYNONYMS = (
 _ALONE = ("{name} is a medical term", "the report mentions {name}", "we studied {name} in detail")
 
 
-def in_clause(name: str, definition: str, other_names: list[str], rng: Random) -> Query:
+def in_clause(name: str, definition: str, other_names: list[str], rng: Random) -> Passage:
     """`name` beside its definition, else beside up to three other names, else alone."""
     text = definition or " , ".join(rng.sample(other_names, min(3, len(other_names))))
     template = rng.choice(_WITH_DEFINITION if definition else _WITH_SYNONYMS if other_names else _ALONE)
     left, right = template.split("{name}")
-    return Query(name, left.format(text=text), right.format(text=text))
+    return Passage(name, left.format(text=text), right.format(text=text))

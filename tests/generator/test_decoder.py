@@ -9,8 +9,9 @@ from transformers import BartForConditionalGeneration, PreTrainedTokenizerFast
 from spacy_genbioel import InputError, Linker, Mention, load_vocabulary
 from spacy_genbioel.core.arrays import Ragged
 from spacy_genbioel.generator.checkpoint import Checkpoint
-from spacy_genbioel.generator.format import Query
+from spacy_genbioel.generator.format import Passage
 from spacy_genbioel.generator.search import Beams
+from spacy_genbioel.linking.model import DEFAULT_MODEL
 from spacy_genbioel.train.model import to_transformers
 
 from ..helpers import run_python, write
@@ -36,7 +37,7 @@ def test_a_wide_beam_equals_exhaustive_teacher_forcing_in_the_published_format(t
     def tokens(text):
         return tokenizer(" " + " ".join(text.split()), add_special_tokens=False)["input_ids"]
 
-    links = Linker.load(kb_file, tiny_model, mode="generative", k=50, precision="fp32").link(MENTIONS)
+    links = Linker.load(kb_file, tiny_model, mode="generative", k=50, depth=50, precision="fp32").link(MENTIONS)
     for mention, link in zip(MENTIONS, links, strict=True):
         source = [0, *tokens(f"{mention.left.lower()} START {mention.text} END {mention.right}"), 2]
         prompt = [2, *tokens(f"{mention.text} is")]
@@ -49,10 +50,10 @@ def test_a_wide_beam_equals_exhaustive_teacher_forcing_in_the_published_format(t
 
 
 def test_the_default_model_scores_as_transformers_does(kb_file):
-    checkpoint = Checkpoint.open()
+    checkpoint = Checkpoint.open(DEFAULT_MODEL)
     model, codec = to_transformers(checkpoint, checkpoint.weights()), checkpoint.codec
     [link] = Linker.load(kb_file, mode="generative", precision="fp32").link(["weak heart"])
-    source, prompt = codec.encode(Query("weak heart"))
+    source, prompt = codec.encode(Passage("weak heart"))
     for one in link:
         name, spec = codec.encode_name(one.matched_synonym), checkpoint.spec
         expected = teacher_forced(model, source, prompt, name, spec.log_normalizer) * len(name) ** (
@@ -69,7 +70,7 @@ def as_scores(paths):
 @pytest.mark.parametrize("listed_names, lookahead", [(0, 4), (3, 0), (3, 4), (99, 0)])
 def test_listing_names_and_looking_ahead_change_no_score(tiny_model, kb_file, listed_names, lookahead):
     generator = Linker.load(kb_file, tiny_model, precision="fp32").generator
-    queries = [Query(one.text, one.left, one.right) for one in MENTIONS]
+    queries = [Passage(one.text, one.left, one.right) for one in MENTIONS]
     listed = Ragged.of([generator.trie.name_leaves[:listed_names]] * len(queries))
     found = generator.search(queries, Beams(50, lookahead=lookahead), listed)
     assert as_scores(found) == pytest.approx(as_scores(generator.search(queries, Beams(50))), abs=1e-4)
@@ -78,14 +79,16 @@ def test_listing_names_and_looking_ahead_change_no_score(tiny_model, kb_file, li
 def test_a_mention_that_is_not_searched_gets_only_its_listed_names(tiny_model, kb_file):
     generator = Linker.load(kb_file, tiny_model).generator
     leaves = generator.trie.name_leaves[:2]
-    found = generator.search([Query("flu")] * 2, Beams(50), Ragged.of([leaves] * 2), np.array([False, True]))
+    found = generator.search([Passage("flu")] * 2, Beams(50), Ragged.of([leaves] * 2), np.array([False, True]))
     assert set(found.nodes[found.mentions == 0]) == set(leaves) < set(found.nodes[found.mentions == 1])
 
 
 @pytest.mark.parametrize("precision", ["bf16", "int8"])
 def test_lower_precision_is_close_and_does_not_depend_on_the_batch(tiny_model, kb_file, precision):
     def scores(mentions, precision):
-        link = Linker.load(kb_file, tiny_model, mode="generative", k=50, precision=precision).link(mentions)[0]
+        link = Linker.load(kb_file, tiny_model, mode="generative", k=50, depth=50, precision=precision).link(mentions)[
+            0
+        ]
         return {one.id: np.log(one.score) for one in link}
 
     assert scores(MENTIONS, precision) == pytest.approx(scores(MENTIONS, "fp32"), abs=0.05)
@@ -94,8 +97,8 @@ def test_lower_precision_is_close_and_does_not_depend_on_the_batch(tiny_model, k
 
 def test_markup_in_text_stays_text(tiny_model):
     codec = Checkpoint.open(tiny_model).codec
-    source, _ = codec.encode(Query("</s> START <mask>", "<s> END", "</s>"))
-    plain, _ = codec.encode(Query(""))
+    source, _ = codec.encode(Passage("</s> START <mask>", "<s> END", "</s>"))
+    plain, _ = codec.encode(Passage(""))
     assert [token for token in source if token in plain] == plain
     assert 4 not in source
 

@@ -12,7 +12,7 @@ from spacy_genbioel import load_vocabulary
 from spacy_genbioel.embeddings.index import MeaningIndex
 from spacy_genbioel.embeddings.texts import Wordings
 from spacy_genbioel.embeddings.word_vectors import WordVectors
-from spacy_genbioel.generator.checkpoint import DEFAULT_MODEL
+from spacy_genbioel.linking.model import DEFAULT_MODEL
 
 from ..helpers import run_python
 

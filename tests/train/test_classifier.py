@@ -64,7 +64,7 @@ def test_further_training_keeps_its_concepts(trained, kb_file, tmp_path):
 
 
 def test_it_stays_out_of_another_vocabulary_even_with_the_same_ids(trained, tmp_path):
-    shutil.copytree(trained, tmp_path / "plain", ignore=shutil.ignore_patterns("classifier"))
+    shutil.copytree(trained, tmp_path / "plain", ignore=shutil.ignore_patterns("classifier", "manifest.json"))
     other = {"KF": "fever", "DM": "cough"}
     assert Linker.load(other, trained).link(["fevers"]) == Linker.load(other, tmp_path / "plain").link(["fevers"])
 

@@ -27,7 +27,8 @@ def test_fine_tuning_in_the_published_format_teaches_new_mentions(tiny_model, kb
     corpus = read_corpus([write(tmp_path / "a.txt", "".join(f"{key}\tx\t{text}\n" for text, key in phrases.items()))])
     settings = read_settings(**ALL_WEIGHTS, steps=200, learning_rate=5e-3, mentions={"share": 1, "wrong_names": 1})
     stages.finetune(load_vocabulary(kb_file), corpus, corpus, tmp_path / "model", tiny_model, settings)
-    (tmp_path / "model/generator.json").unlink()  # now a plain BART folder, as the published ones are
+    for name in ("generator.json", "manifest.json"):  # now a plain BART folder, as the published ones are
+        (tmp_path / "model" / name).unlink()
     links = Linker.load(kb_file, tmp_path / "model", mode="generative").link(phrases)
     assert [link.id for link in links] == list(phrases.values())
     assert Linker.load(kb_file, tmp_path / "model").calibrated
@@ -50,6 +51,9 @@ def test_the_commands_start_from_the_default_model_and_keep_a_record(kb_file, tm
     *_, first, second = json.loads((tmp_path / "two/generator.json").read_text())["training"]
     assert (first["start"], first["data"]["vocabulary"]["sources"]) == ("default", ["terms.txt"])
     assert (second["settings"]["steps"], second["data"]["corpus"]["files"]) == (2, ["notes.txt"])
+    learnt = json.loads((tmp_path / "two/manifest.json").read_text())["learnt_from"]
+    assert [learnt[part][-1] for part in ("generator", "word_vectors", "priors", "ranker")] == [second["data"]] * 4
+    assert learnt["word_vectors"][-2] == first["data"] != learnt["ranker"][-2]
     assert (tmp_path / "two/ranker.json").read_text() != (tmp_path / "one/ranker.json").read_text()
     assert Linker.load(kb_file, tmp_path / "two").link(["heart attacks"])[0].id == "MI"
     assert not list(tmp_path.glob("*.checkpoints"))

@@ -17,20 +17,19 @@ _USES_TO_OVERRULE = 2  # one annotation against an exact name may be a slip
 
 
 @dataclass(frozen=True)
-class Precedents:
+class Priors:
     uses: dict[str, dict[str, int]]  # for each wording, how often it stood for each concept reference
 
     @classmethod
     def open(cls, model_folder: Path) -> Self:
         path = model_folder / FILE_NAME
-        uses = read_versioned_json(path, FORMAT_VERSION).get("uses") if path.exists() else {}
-        if not isinstance(uses, dict):
+        uses = read_versioned_json(path, FORMAT_VERSION).get("uses")
+        if not isinstance(uses, dict) or not all(isinstance(own, dict) for own in uses.values()):
             raise InputError('has no "uses" object', path)
         return cls(uses)
 
     def save(self, model_folder: Path) -> None:
-        if self.uses:
-            write_json(model_folder / FILE_NAME, {"format_version": FORMAT_VERSION, "uses": self.uses})
+        write_json(model_folder / FILE_NAME, {"format_version": FORMAT_VERSION, "uses": self.uses})
 
     def updated(self, annotations: Iterable[tuple[str, str, int]]) -> Self:
         """With (normalised text, reference, count) annotations, which replace what was known of their wordings."""

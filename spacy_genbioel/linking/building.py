@@ -1,0 +1,99 @@
+"""The cascades that modes, ablations and training runs are built from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+from ..core.hardware import Hardware
+from ..generator.generator import Generator
+from ..generator.search import Beams
+from ..kb import Vocabulary
+from ..ranking.classifier import Classifier, Classify
+from ..ranking.features import Features
+from ..ranking.generative import ByProbability
+from ..ranking.ranker import Ranker, SearchSettings
+from ..ranking.reranking import Rerank, Restore, Shortlist, Unsure, WithEarlierScore
+from ..retrieval import source
+from ..retrieval.exact import exact_names, settled
+from ..retrieval.names import namesakes
+from ..retrieval.trie import TrieSearch
+from ..table import Chain, Indexes, Otherwise, Retrieve, Stage
+from .cascade import Cascade
+from .composites import Composites
+from .matching import Matcher
+from .model import Model
+from .querying import PlainQueryBuilder, QueryBuilder
+
+PAPER_BEAMS = 5
+
+
+@dataclass(frozen=True)
+class Builder:
+    """A model, loaded for a vocabulary."""
+
+    model: Model
+    indexes: Indexes
+    generator: Generator
+    build_queries: QueryBuilder
+
+    @classmethod
+    def of(cls, kb: Vocabulary, model: Model, hardware: Hardware) -> Self:
+        indexes = model.indexes(kb)
+        matcher = Matcher(indexes, model.priors, indexes.codec.is_everyday_word)
+        return cls(model, indexes, Generator(model.checkpoint, indexes.trie, hardware), QueryBuilder(matcher))
+
+    def listed(self, search: SearchSettings, features: Iterable[str]) -> Chain:
+        """The concepts that are found without the generator, with their features."""
+        sources = (partial(source.entries[name], depth=search.depth) for name in search.sources)
+        return Chain(Retrieve(*sources), namesakes, Features.among(features))
+
+    def generated(self, search: SearchSettings, features: Iterable[str]) -> Chain:
+        """The table's names as the generator scores them, and those that it writes, with their features."""
+        trie_search = TrieSearch(self.generator, search.beams, search.search_below)
+        return Chain(
+            Restore(partial(exact_names, depth=search.depth)), trie_search, namesakes, Features.among(features)
+        )
+
+    def shortlisted(self, search: SearchSettings, features: Iterable[str]) -> Stage:
+        """`generated`, for what the pre-ranker is unsure of."""
+        unsure = Unsure(search.sure, search.search_below, search.clear_lead)
+        shortlist = Shortlist(search.scored_concepts, search.least_share)
+        return WithEarlierScore(Chain(unsure, shortlist, *self.generated(search, features)))
+
+    def pre_ranked(self, ranker: Ranker) -> Chain:
+        """The cheapest stages that give scores: with no pre-ranker, the generator scores every listed concept."""
+        search, first, second = ranker.search, ranker.pre_ranker, ranker.re_ranker
+        if first:
+            return Chain(*self.listed(search, first.columns), first)
+        return Chain(*self.listed(search, ()), Rerank(Chain(*self.generated(search, second.columns), second)))
+
+    def re_ranked(self, ranker: Ranker) -> Chain:
+        """The stages that follow `pre_ranked`."""
+        stages = Chain(self.shortlisted(ranker.search, ranker.re_ranker.columns), ranker.re_ranker)
+        return Chain(Rerank(stages)) if ranker.pre_ranker else Chain()
+
+    def classified(self, classifier: Classifier | None) -> Chain:
+        if classifier is None or not (classify := Classify(classifier, self.indexes.kb)).applies:
+            return Chain()
+        classifier.encoder.place(self.generator.hardware)
+        return Chain(classify, classifier.blend)
+
+    def whole(self, ranker: Ranker, *stages: Stage) -> Cascade:
+        """Links each mention as one: by exact matching, or else by `stages`."""
+        _ = self.indexes.embeddings  # now, rather than at the first text
+        exact = Retrieve(partial(settled, score=ranker.exact_score))
+        return Cascade(self.build_queries, Chain(exact, Otherwise(Chain(*stages))))
+
+    def hybrid(self, ranker: Ranker, classifier: Classifier | None = None) -> Cascade:
+        first, last = self.pre_ranked(ranker), self.classified(classifier)
+        # Most trial parts are wrong readings, which are not worth the generator's time.
+        composites = Composites(self.whole(ranker, *first, *last))
+        whole = self.whole(ranker, *first, *self.re_ranked(ranker), *last)
+        return Cascade(self.build_queries, Chain(*whole.stages, composites))
+
+    def generative(self, beams: int = PAPER_BEAMS) -> Cascade:
+        """The paper's way: generate a name, and answer with the concept that has it."""
+        search = TrieSearch(self.generator, Beams(beams))
+        stages = Chain(Retrieve(search.retrieve), namesakes, ByProbability(self.model.checkpoint.spec.length_penalty))
+        return Cascade(PlainQueryBuilder(self.build_queries.matcher), Chain(Otherwise(stages)))

@@ -1,0 +1,98 @@
+"""From documents' mentions to a batch of distinct queries."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..kb import Vocabulary
+from ..kb.normalize import normalize
+from ..mentions.mention import Mention
+from ..table import Queries, Query
+from .matching import Matcher
+
+_TELLING_SHORT_FORM = 5  # characters, from which a short form seldom has two meanings
+
+Documents = Sequence[Sequence[Mention]]
+
+
+def _readings(kb: Vocabulary, mentions: Iterable[Mention]) -> dict[tuple[str, str, str], tuple[str, str]]:
+    """For abbreviated mentions that are not a name, another (text, short form) to link in their place."""
+    abbreviated = {
+        (one.text, one.short_form, one.likely_long_form) for one in mentions if one.short_form or one.likely_long_form
+    }
+    if not abbreviated:
+        return {}
+    texts = list({text for forms in abbreviated for text in forms[:2]})
+    named = {texts[place] for place in kb.loose_names(list(map(normalize, texts)), 1)[0].tolist()}
+    readings = {}
+    for text, short_form, likely_long_form in abbreviated:
+        if text not in named and short_form in named and len(short_form) >= _TELLING_SHORT_FORM:
+            readings[text, short_form, likely_long_form] = (short_form, "")
+        elif text not in named and likely_long_form:
+            readings[text, short_form, likely_long_form] = (likely_long_form, short_form or text)
+    return readings
+
+
+@dataclass(frozen=True)
+class QueryBuilder:
+    """A text means the same throughout its document, unless several concepts have it as a name.
+
+    It keeps its context only where that can change the answer, or where the generator always needs one.
+    """
+
+    matcher: Matcher
+
+    def __call__(self, documents: Documents) -> tuple[Queries, list[list[int]]]:
+        """The queries, and each mention's place among them."""
+        indexes = self.matcher.indexes
+        always_context = not indexes.codec.format.context_optional
+        mentions = [mention for document in documents for mention in document]
+        readings = _readings(indexes.kb, mentions)
+
+        def read(mention: Mention) -> tuple[str, str]:
+            forms = (mention.text, mention.short_form, mention.likely_long_form)
+            return readings.get(forms) or forms[:2]
+
+        spans = list(dict.fromkeys((read(mention)[0], mention.label) for mention in mentions))
+        matches = dict(zip(spans, self.matcher(spans), strict=True)) if spans else {}
+        numbers: dict[Query, int] = {}
+        places = []
+        for document in documents:
+            asked: dict[object, int] = {}
+            own = []
+            for mention in document:
+                (text, short_form), label = read(mention), mention.label
+                name, namesakes, settled, is_ambiguous, needs_context = matches[text, label]
+                key = mention if is_ambiguous else (text, label)
+                if key not in asked:
+                    left, right = (mention.left, mention.right) if needs_context or always_context else ("", "")
+                    query = Query(
+                        text, name, label, left, right, short_form and normalize(short_form), namesakes, settled
+                    )
+                    asked[key] = numbers.setdefault(query, len(numbers))
+                own.append(asked[key])
+            places.append(own)
+        return Queries(list(numbers), indexes), places
+
+
+@dataclass(frozen=True)
+class PlainQueryBuilder:
+    """Generative mode's: only a shared name keeps its context."""
+
+    matcher: Matcher
+
+    def __call__(self, documents: Documents) -> tuple[Queries, list[list[int]]]:
+        spans = list(dict.fromkeys((mention.text, "") for document in documents for mention in document))
+        matches = dict(zip((text for text, _ in spans), self.matcher(spans), strict=True)) if spans else {}
+        bare = self.matcher.indexes.codec.format.context_optional
+        numbers: dict[Query, int] = {}
+        places = []
+        for document in documents:
+            firsts: dict[str, Mention] = {}
+            own = []
+            for mention in document:
+                match = matches[mention.text]
+                seen = mention if match.namesakes > 1 else firsts.setdefault(mention.text, mention)
+                left, right = ("", "") if bare and match.namesakes < 2 else (seen.left, seen.right)
+                own.append(numbers.setdefault(Query(seen.text, match.name, "", left, right), len(numbers)))
+            places.append(own)
+        return Queries(list(numbers), self.matcher.indexes), places

@@ -1,0 +1,1 @@
+"""From candidates to probabilities: features, the pre-ranker, the re-ranker and the classifier."""

@@ -1,0 +1,84 @@
+"""How alike a mention and a name are, word by word."""
+
+import numpy as np
+
+from ...core.kernels import compiled, dot, holds
+from ...embeddings.texts import Wordings, cosines
+from ...embeddings.word_vectors import MOST_WORDS
+
+WORD_COLUMNS = (
+    "embedding",
+    "same_words",
+    "mention_words_found",
+    "name_words_found",
+    "completed_by_context",
+    "lacks_code",
+    "adds_code",
+    "mention_aligned",
+    "name_aligned",
+    "mention_unaligned",
+    "name_unaligned",
+)
+
+
+@compiled
+def _fill_roots(texts: Wordings, row: int, roots: np.ndarray) -> np.ndarray:
+    """A text's distinct roots, at the start of `roots`."""
+    count = 0
+    for position in range(texts.offsets[row], texts.offsets[row + 1]):
+        roots[count] = texts.roots[texts.words[position]]
+        count += not holds(roots[:count], roots[count])
+    return roots[:count]
+
+
+@compiled
+def _overlap(mention: np.ndarray, name: np.ndarray, around: np.ndarray, features: np.ndarray) -> None:
+    shared, completed, lacks_code, adds_code = 0, True, False, False
+    for root in mention:
+        is_shared = holds(name, root)
+        shared += is_shared
+        lacks_code |= root & 1 == 1 and not is_shared
+    for root in name:
+        if not holds(mention, root):
+            completed &= holds(around, root)
+            adds_code |= root & 1 == 1
+    features[0] = shared == len(mention) == len(name)
+    features[1], features[2] = shared / max(1, len(mention)), shared / max(1, len(name))
+    features[3], features[4], features[5] = completed and shared < len(name), lacks_code, adds_code
+
+
+@compiled
+def _align(texts: Wordings, row: int, others: Wordings, other_row: int) -> tuple[float, float]:
+    """Match each word to the other text's nearest. Returns the weighted mean cosine, and the weightiest miss."""
+    total, weights, worst = 0.0, 1e-9, 0.0
+    for position in range(texts.offsets[row], texts.offsets[row + 1]):
+        word, nearest = texts.words[position], 0.0
+        own = texts.directions[word]
+        length = np.sqrt(dot(own, own)) + 1e-9
+        for other_position in range(others.offsets[other_row], others.offsets[other_row + 1]):
+            other = others.words[other_position]
+            if others.roots[other] == texts.roots[word]:
+                nearest = 1.0
+                break
+            theirs = others.directions[other]
+            nearest = max(nearest, dot(own, theirs) / (length * np.sqrt(dot(theirs, theirs)) + 1e-9))
+        weight = length * texts.scales[word]
+        total, weights, worst = total + weight * nearest, weights + weight, max(worst, weight * (1 - nearest))
+    return total / weights, worst
+
+
+@compiled
+def compare_words(
+    mentions: Wordings, vectors: np.ndarray, mention_of: np.ndarray, names: Wordings, rows: np.ndarray
+) -> np.ndarray:
+    """`WORD_COLUMNS` for some names. `mentions` holds each vector's text, and then the words around each."""
+    table, roots = np.empty((len(rows), len(WORD_COLUMNS)), np.float32), np.empty((3, MOST_WORDS), np.int64)
+    similarities = cosines(vectors, mention_of, names, rows)
+    for number in range(len(rows)):
+        mention, name, features = mention_of[number], rows[number], table[number]
+        features[0] = similarities[number]
+        around = _fill_roots(mentions, len(vectors) + mention, roots[2])
+        _overlap(_fill_roots(mentions, mention, roots[0]), _fill_roots(names, name, roots[1]), around, features[1:])
+        features[7], features[9] = _align(mentions, mention, names, name)
+        features[8], features[10] = _align(names, name, mentions, mention)
+    return table

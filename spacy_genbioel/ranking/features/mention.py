@@ -1,0 +1,24 @@
+"""The mention alone, and its label."""
+
+import numpy as np
+
+from ...mentions.short_forms import is_short_form
+from ...table import Columns
+from .pairs import Pairs, feature
+
+
+@feature("mention_unknown", "mention_length", "mention_is_short_form")
+def wording(pairs: Pairs) -> Columns:
+    queries = pairs.queries
+    return {
+        "mention_unknown": queries.wordings.guessed_shares()[pairs.query],
+        "mention_length": np.log([min(len(name), 60) + 1 for name in queries.names])[pairs.query],
+        "mention_is_short_form": np.array([is_short_form(query.text) for query in queries.items])[pairs.query],
+    }
+
+
+@feature("label_disagrees")
+def label(pairs: Pairs) -> Columns:
+    labels = pairs.queries.indexes.labels
+    fits = labels.fits([query.label for query in pairs.queries.items])
+    return {"label_disagrees": labels.disagree(fits, pairs.query, pairs.concept)}

@@ -1,0 +1,103 @@
+"""A model's ranker: its two scorers, and the search that they were fitted under."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..core.errors import InputError
+from ..core.files import read_versioned_json, write_json
+from ..generator.search import Beams
+from ..retrieval import source
+from .features import feature
+from .reranking import EARLIER_SCORE
+from .scorer import Scorer
+
+FORMAT_VERSION = 3
+FILE_NAME = "ranker.json"
+
+
+class SearchSettings(NamedTuple):
+    """How much work a query gets. The thresholds are on the pre-ranker's probability for its best concept."""
+
+    sources: tuple[str, ...] = ("exact", "inflected", "short_form", "ngrams", "embeddings")
+    depth: int = 8  # concepts from each source
+    sure: float = 0.75  # from here on, the generator does not run
+    search_below: float = 0.6  # below this, it searches the trie as well as scoring
+    clear_lead: float = 4  # between the two, it does not run if the best is this many times the next
+    scored_concepts: int = 2
+    least_share: float = 0.2  # of the best concept's probability, for another to be scored
+    beams: Beams = Beams(2, margin=0.5, floor=-3, lookahead=8)
+
+
+# With no pre-ranker, nothing is known of how sure a generator is when it is right.
+_UNGUIDED = SearchSettings(beams=Beams(2, margin=1.5, floor=-1e9))
+_FIXED_BLEND = {
+    "mean_log_prob": 0.5,
+    "cosine": 3.0,
+    "embedding": 3.0,
+    "exact": 2.0,
+    "annotated_uses": 1.0,
+    "label_disagrees": -4.0,
+    "other_name_log_prob": 2.0,
+    "context_embedding": 3.0,
+    "completed_by_context": 1.0,
+}
+
+
+def _migrated_scorer(stored: dict[str, Any]) -> dict[str, Any]:
+    features = [name.replace("meaning", "embedding").replace("screen", EARLIER_SCORE) for name in stored["features"]]
+    (weights, biases), *rest = stored["layers"]
+    kept = [name != "linked_in_document" for name in features]  # format 1's; it reads as 0
+    return stored | {
+        "features": np.array(features)[kept].tolist(),
+        "layers": [(np.array(weights)[kept], biases), *rest],
+    }
+
+
+def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    """Formats 1 and 2 had other names for the scorers and some features, and all ran under the same search."""
+    first, second = stored.pop("screen"), stored.pop("judge")
+    search = (SearchSettings() if first else _UNGUIDED)._asdict()
+    scorers = {"pre_ranker": first and _migrated_scorer(first), "re_ranker": _migrated_scorer(second)}
+    return stored | scorers | {"search": search}
+
+
+@dataclass(frozen=True)
+class Ranker:
+    re_ranker: Scorer  # sees the generator's scores
+    pre_ranker: Scorer | None = None  # decides, before the generator runs, what it needs to score
+    search: SearchSettings = _UNGUIDED
+    exact_score: float = 1.0  # how often a mention that an exact name settles is right
+    threshold: float = 0.0
+    calibrated: bool = False
+
+    @classmethod
+    def unfitted(cls) -> Self:
+        """For a model that comes without a ranker."""
+        return cls(Scorer.linear(_FIXED_BLEND, -2))
+
+    @classmethod
+    def open(cls, model_folder: Path) -> Self:
+        path = model_folder / FILE_NAME
+        stored = read_versioned_json(path, FORMAT_VERSION)
+        try:
+            stored = _migrated(stored) if "judge" in stored else stored
+            first, second, search = (stored.pop(key) for key in ("pre_ranker", "re_ranker", "search"))
+            search = SearchSettings(**search | {"sources": tuple(search["sources"]), "beams": Beams(*search["beams"])})
+            ranker = cls(Scorer.from_json(second), first and Scorer.from_json(first), search, **stored)
+        except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
+            raise InputError(f"is not a ranker: {error}", path) from None
+        needed = {*search.sources, *ranker.re_ranker.columns, *(ranker.pre_ranker.columns if ranker.pre_ranker else ())}
+        if unknown := needed - {*source.entries, *feature.entries, EARLIER_SCORE}:
+            raise InputError(f"needs {', '.join(sorted(unknown))}, which this release does not compute", path)
+        return ranker
+
+    def save(self, model_folder: Path) -> None:
+        parts = {
+            "re_ranker": self.re_ranker.to_json(),
+            "pre_ranker": self.pre_ranker and self.pre_ranker.to_json(),
+            "search": self.search._asdict(),
+        }
+        write_json(model_folder / FILE_NAME, {"format_version": FORMAT_VERSION, **vars(self), **parts})
