@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import xxhash
 
 from .errors import InputError
-from .files import read_versioned_json, write_json
+from .files import read_json, read_versioned_json, write_json
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -28,6 +28,14 @@ def checksum(path: Path) -> str:
         while block := stream.read(1 << 20):
             digest.update(block)
     return digest.hexdigest()
+
+
+def read_record(path: Path, supported: int) -> tuple[int, dict[str, Any]]:
+    """The format version and the other content of a JSON file that we wrote."""
+    content, version = read_versioned_json(path, supported), read_json(path)["format_version"]
+    if version < 1:
+        raise InputError(f"is damaged: there is no format version {version}; {REMEDY}", path)
+    return version, content
 
 
 def _own_checksum(content: dict[str, Any]) -> str:
@@ -68,7 +76,7 @@ class Manifest:
         path = folder / MANIFEST
         if not os.path.lexists(path):
             return None
-        content = read_versioned_json(path, FORMAT_VERSION)
+        _, content = read_record(path, FORMAT_VERSION)
         if content.pop("checksum", None) != _own_checksum(content):
             raise InputError(f"is damaged: it does not match its own checksum; {REMEDY}", path)
         files = {name: Entry(**entry) for name, entry in content.pop("files").items()}

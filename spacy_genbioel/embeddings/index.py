@@ -14,15 +14,15 @@ from torch.nn import functional
 
 from ..core.arrays import Arrays, Ragged, best_per_group, text_hashes
 from ..core.kernels import NOTHING, compiled, dot, frozen, item_of, keep_best, kept_items
-from ..core.output import writing_folder
 from ..core.progress import progress
+from ..kb.consistency import Checker
 from ..kb.normalize import head_of
-from ..kb.store import map_arrays, save_arrays
+from ..kb.store import open_index, save_index
 from ..kb.vocabulary import Vocabulary
 from .texts import Wordings, cosines
-from .word_vectors import WordVectors
+from .word_vectors import MOST_WORDS, WordVectors
 
-MANIFEST = "words.json"
+RECORD = "words.json"
 _NAMES_PER_CLUSTER = 400
 _MOST_CLUSTERS = 2048
 _SAMPLES_PER_CLUSTER = 24
@@ -98,6 +98,27 @@ def _shortlist(queries: tuple[np.ndarray, ...], index: tuple[np.ndarray, ...], c
     return best
 
 
+def _check(checker: Checker, kb: Vocabulary) -> None:
+    total = len(kb.names)
+    heads = checker.array("heads", np.uint16, total)
+    sample = np.arange(0, total, total // 100 + 1)
+    is_own = (heads[sample] == head_keys(kb.synonyms.texts(kb.first_synonyms_of(sample)))).mean() > 0.5
+    checker.require(is_own, "its names are not this vocabulary's", "heads")
+    words, width = checker.array("directions", np.int8, None, None).shape
+    offsets = checker.offsets("offsets", total, len(checker.indices("words", None, words)))
+    checker.require(np.diff(offsets).max() <= MOST_WORDS, "a name has too many words", "offsets")
+    checker.array("scales", np.float32, words)
+    checker.within("scales", 1e-20, 1e6)
+    checker.require(
+        (checker.array("guessed", np.bool_, words).view(np.uint8) <= 1).all(), "a flag is not one", "guessed"
+    )
+    checker.array("roots", np.int64, words)
+    members = checker.ragged("members", len(checker.array("centers", np.int8, None, width)), total)
+    checker.permutation("members", total)
+    checker.rising(members.values[1:] > members.values[:-1], members.offsets, "members", "members_offsets")
+    checker.array("signs", np.uint64, total, -(-width // 64))
+
+
 @dataclass(frozen=True)
 class MeaningIndex:
     names: Wordings
@@ -132,12 +153,11 @@ class MeaningIndex:
         return self.names._asdict() | self.members.arrays("members") | own
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
-        return cls._stored(map_arrays(folder, MANIFEST)[0])
+    def open(cls, folder: Path, kb: Vocabulary) -> Self:
+        return cls._stored(open_index(folder, RECORD, kb.fingerprint, lambda checker: _check(checker, kb)))
 
-    def save(self, folder: Path) -> None:
-        with writing_folder(folder, "index") as scratch:
-            save_arrays(scratch, MANIFEST, self._arrays(), {})
+    def save(self, folder: Path, fingerprint: str) -> None:
+        save_index(folder, RECORD, self._arrays(), fingerprint)
 
     def cosines(self, queries: np.ndarray, query_of: np.ndarray, names: np.ndarray) -> np.ndarray:
         return cosines(queries, query_of, self.names, names.astype(np.int64, copy=False))

@@ -1,18 +1,20 @@
 """A prefix tree over the names' tokens, in flat arrays."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from ..core.arrays import KeyIndex, Ragged, offsets_of, spread
+from ..core.arrays import KeyIndex, Ragged, distinct, offsets_of, spread
 from ..core.kernels import compiled, frozen
-from ..core.output import writing_folder
 from ..core.progress import progress
-from ..kb.store import map_arrays, save_arrays
+from ..kb.consistency import Checker
+from ..kb.store import open_index, save_index
+from ..kb.vocabulary import Vocabulary
 
-MANIFEST = "trie.json"
+RECORD = "trie.json"
 ROOT = 0
 _NODE_MASK = (1 << 32) - 1
 _FEW_CHILDREN = 3
@@ -54,15 +56,16 @@ class Trie:
         return cls(compact_tokens, first_child, leaves, KeyIndex.of(leaves))
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
-        arrays, _ = map_arrays(folder, MANIFEST)
+    def open(cls, folder: Path, kb: Vocabulary, token_count: int = _NODE_MASK) -> Self:
+        """`token_count` is how many tokens the tokenizer has, which a trie without checksums is checked against."""
+        check = partial(_check, name_count=len(kb.names), token_count=token_count)
+        arrays = open_index(folder, RECORD, kb.fingerprint, check, token_count)
         leaf_names = KeyIndex.stored(arrays, "leaf_names")
         return cls(arrays["tokens"], arrays["first_child"], arrays["name_leaves"], leaf_names)
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, fingerprint: str) -> None:
         arrays = {"tokens": self.tokens, "first_child": self.first_child, "name_leaves": self.name_leaves}
-        with writing_folder(folder, "index") as scratch:
-            save_arrays(scratch, MANIFEST, arrays | self.leaf_names.arrays("leaf_names"), {})
+        save_index(folder, RECORD, arrays | self.leaf_names.arrays("leaf_names"), fingerprint)
 
     def child_counts(self, nodes: np.ndarray) -> np.ndarray:
         return self.first_child[nodes + 1] - self.first_child[nodes]
@@ -82,6 +85,23 @@ class Trie:
     def nearby_descendants(self, keys: np.ndarray, most: int) -> np.ndarray:
         """For each such key, those of up to `most` inner nodes below it, as far as the trie hardly branches."""
         return _nearby_descendants(frozen(self.first_child), keys, most)
+
+
+def _check(checker: Checker, name_count: int, token_count: int) -> None:
+    nodes = len(checker.array("tokens", (np.uint8, np.uint16, np.uint32), None))
+    tokens, first_child = checker.within("tokens", 0, token_count), checker.indices("first_child", nodes + 1, nodes + 1)
+    child_counts = np.diff(first_child)
+    is_tree = first_child[0] == 1 and first_child[-1] == nodes and (child_counts >= 0).all()
+    is_tree = is_tree and (first_child[:-1] > np.arange(nodes, dtype=np.int32)).all()
+    checker.require(is_tree, "its nodes do not form a tree", "first_child")
+    checker.rising(tokens[1:] > tokens[:-1], first_child, "tokens", "first_child")
+    leaves = checker.indices("name_leaves", name_count, nodes)
+    leaf_names = checker.key_index("leaf_names", np.int32, name_count, name_count)
+    agree = np.array_equal(leaves[checker.permutation("leaf_names_rows", name_count)], leaf_names.keys)
+    checker.require(agree, "they give a name different leaves", "name_leaves", "leaf_names_keys")
+    agree = np.array_equal(distinct(leaves), np.flatnonzero(child_counts == 0))
+    checker.require(agree, "its leaves are not the names'", "first_child", "name_leaves")
+    checker.require((tokens[leaves] == tokens[leaves[0]]).all(), "a name lacks the end-of-text token", "tokens")
 
 
 @compiled

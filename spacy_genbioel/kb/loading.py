@@ -1,12 +1,14 @@
 """From the `kb` setting to a vocabulary, and to its trie."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..core.cache import UnwritableCache, cached_folder, file_digest
+from ..core.cache import UnwritableCache, cached, file_digest
 from ..core.errors import InputError
+from ..core.files import Source, opened
 from .compile import compile_vocabulary
 from .concept import Concept
 from .merge import merge
@@ -14,15 +16,16 @@ from .readers import ReadOptions, read_source, source_files
 from .readers.records import read_objects
 from .readers.scispacy import SCISPACY_PREFIX, read_scispacy, scispacy_key
 from .restrict import Restriction
-from .vocabulary import MANIFEST, Savable, Vocabulary
+from .store import Index
+from .vocabulary import RECORD, Vocabulary
 
 DEFAULT_KB = "mesh"
 _BUILT_IN = {"mesh": Path(__file__).parents[1] / "assets" / "mesh" / "mesh.jsonl.xz"}
+_RECORD_START = re.compile(rb'{\s*"format_version":')
 
 KbSource = str | PathLike[str] | Vocabulary | Iterable[Concept | dict[str, Any]] | Mapping[str, Any]
 
-
-_Part = TypeVar("_Part", bound=Savable)
+_Index = TypeVar("_Index", bound=Index)
 
 
 def _locate(source: str | PathLike[str]) -> Path:
@@ -38,11 +41,17 @@ def files_of(source: str | PathLike[str]) -> list[Path]:
     if str(source).startswith(SCISPACY_PREFIX):
         return [Path(str(source).removeprefix(SCISPACY_PREFIX))]
     path = _locate(source)
-    return [path] if is_compiled(path) else source_files(path)
+    return [path] if is_compiled(path) or Source(path).is_pipe else source_files(path)
 
 
 def is_compiled(path: Path) -> bool:
-    return (path / MANIFEST).exists()
+    """Whether we wrote this folder, damaged or not. A user's own file can be called `vocabulary.json` too."""
+    if (path / "synonym_concepts.npy").exists():
+        return True
+    if not (path / RECORD).is_file():
+        return False
+    with opened(path / RECORD) as stream:
+        return bool(_RECORD_START.match(stream.read(64)))
 
 
 def read_concepts(source: str | PathLike[str], options: ReadOptions | None = None) -> Iterable[Concept]:
@@ -71,7 +80,7 @@ def load_vocabulary(
         return vocabulary
     if not _may_cache(vocabulary):
         return restriction.build()
-    return Vocabulary.open(cached_folder("kb", restriction.key, lambda folder: restriction.build().save(folder)))
+    return cached("kb", restriction.key, lambda folder: restriction.build().save(folder), Vocabulary.open)
 
 
 def _listed(setting: Sequence[str] | None) -> list[str]:
@@ -79,17 +88,19 @@ def _listed(setting: Sequence[str] | None) -> list[str]:
 
 
 def _open_or_compile(source: str | PathLike[str]) -> Vocabulary:
+    def build() -> Vocabulary:
+        return compile_vocabulary(merge([read_concepts(source)]), [name])
+
     if str(source).startswith(SCISPACY_PREFIX):
         name, key = str(source), scispacy_key(str(source))
     elif is_compiled(path := _locate(source)):
         return Vocabulary.open(path)
     else:
-        name, key = path.name, [file_digest(file) for file in source_files(path)]
-
-    def write(folder: Path) -> None:
-        compile_vocabulary(merge([read_concepts(source)]), [name]).save(folder)
-
-    return Vocabulary.open(cached_folder("kb", key, write))
+        name, files = path.name, files_of(path)
+        if any(Source(file).is_pipe for file in files):  # it gives its bytes once, so none are left for a key
+            return build()
+        key = [name, *map(file_digest, files)]
+    return cached("kb", key, lambda folder: build().save(folder), Vocabulary.open)
 
 
 def _may_cache(vocabulary: Vocabulary) -> bool:
@@ -97,14 +108,17 @@ def _may_cache(vocabulary: Vocabulary) -> bool:
 
 
 def load_derived(
-    vocabulary: Vocabulary, name: str, open_folder: Callable[[Path], _Part], build: Callable[[], _Part]
-) -> _Part:
+    vocabulary: Vocabulary, name: str, open_folder: Callable[[Path, Vocabulary], _Index], build: Callable[[], _Index]
+) -> _Index:
     """Something built over a vocabulary: the one saved with it under `name`, or else a cached or new one."""
     if vocabulary.folder and (vocabulary.folder / name).is_dir():
-        return open_folder(vocabulary.folder / name)
+        return open_folder(vocabulary.folder / name, vocabulary)
     if not _may_cache(vocabulary):
         return build()
+    key = vocabulary.fingerprint
     try:
-        return open_folder(cached_folder(name, vocabulary.facts["fingerprint"], lambda folder: build().save(folder)))
+        return cached(
+            name, key, lambda folder: build().save(folder, key), lambda folder: open_folder(folder, vocabulary)
+        )
     except UnwritableCache:  # a saved pipeline needs no cache, even one whose indexes are of an earlier release
         return build()

@@ -42,7 +42,7 @@ class Restriction:
 
     @property
     def key(self) -> object:
-        return self.vocabulary.facts["fingerprint"], self.vocabulary.facts["sources"], self._facts
+        return self.vocabulary.fingerprint, self.vocabulary.facts["sources"], self._facts
 
     def _allowed(self) -> np.ndarray:
         kb = self.vocabulary

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,18 +12,15 @@ from ..core.arrays import Arrays, KeyIndex, Ragged, Strings, text_digest, text_h
 from ..core.kernels import frozen
 from ..core.output import writing_folder
 from .concept import KINDS, Concept, comparable_id
+from .consistency import check_vocabulary
 from .hierarchy import Hierarchy
 from .ngrams import LexicalIndex
 from .normalize import loosen
-from .store import map_arrays, save_arrays
+from .store import Index, open_arrays, save_arrays
 
-MANIFEST = "vocabulary.json"
+RECORD = "vocabulary.json"
 KIND = "vocabulary"
 ID_SEPARATOR = "\x1f"
-
-
-class Savable(Protocol):
-    def save(self, folder: Path) -> None: ...
 
 
 class Vocabulary:
@@ -64,19 +61,24 @@ class Vocabulary:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        return cls(*map_arrays(folder, MANIFEST), folder.resolve())
+        return cls(*open_arrays(folder, RECORD, check_vocabulary), folder.resolve())
 
-    def save(self, folder: str | PathLike[str], indexes: Mapping[str, Savable] | None = None) -> None:
+    def save(self, folder: str | PathLike[str], indexes: Mapping[str, Index] | None = None) -> None:
         """Write a compiled folder, with a folder inside it for each of `indexes`."""
         with writing_folder(Path(folder), KIND) as scratch:
-            save_arrays(scratch, MANIFEST, self._arrays | {"synonym_kinds": self.synonym_kinds}, self.facts)
+            save_arrays(scratch, RECORD, self._arrays | {"synonym_kinds": self.synonym_kinds}, self.facts)
             for name, index in (indexes or {}).items():
-                index.save(scratch / name)
+                index.save(scratch / name, self.fingerprint)
 
     @cached_property
     def synonym_kinds(self) -> np.ndarray:
         stored = self._arrays.get("synonym_kinds")
         return frozen(usual_kinds(self.first_synonym)) if stored is None else stored
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for vocabularies with the same content."""
+        return self.facts["fingerprint"]
 
     @property
     def types(self) -> list[str]:
