@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -108,7 +109,7 @@ def _arguments(settings: TrainSettings, work: Path) -> TrainingArguments:
     parts = int(os.environ.get("WORLD_SIZE", 1)) * settings.accumulation_steps
     if settings.batch_size % parts:
         raise InputError(f"batch_size must be a multiple of processes times accumulation_steps, which is {parts}")
-    return TrainingArguments(
+    arguments = TrainingArguments(
         output_dir=str(work),
         max_steps=settings.steps,
         per_device_train_batch_size=settings.batch_size // parts,
@@ -131,6 +132,12 @@ def _arguments(settings: TrainSettings, work: Path) -> TrainingArguments:
         disable_tqdm=False,
         report_to="none",
     )
+    if arguments.n_gpu > 1:
+        # DataParallel would cut each tensor of a batch by rows, and decoder rows refer to encoder rows by number.
+        launch = f"torchrun --nproc-per-node {arguments.n_gpu} -m spacy_genbioel"
+        print(f"Training on one GPU. To use them all, start this command with `{launch}`.", file=sys.stderr)
+        arguments._n_gpu = 1  # as the Trainer does for a model that spans several
+    return arguments
 
 
 def _muon(network: torch.nn.Module, settings: TrainSettings) -> torch.optim.Optimizer:
