@@ -1,7 +1,10 @@
 import csv
 import json
+import shutil
 
 import pytest
+from safetensors.torch import load_file, save
+from tokenizers import Tokenizer
 
 from ..helpers import ROOT, genbioel, write
 
@@ -51,8 +54,17 @@ def test_paper_splits_composites_and_says_what_it_dropped(evaluate):
     assert "2 overlapping, 1 outside vocabulary" in evaluate("--protocol", "paper")
 
 
-def test_several_runs(evaluate, tiny_model):
-    assert "recall@1 over 2 runs: 66.7 ± 0.0" in evaluate("--model", tiny_model)
+def test_several_runs_give_a_mean_and_a_sample_deviation(tmp_path, tiny_model, kb_file):
+    tokenizer = Tokenizer.from_file(f"{tiny_model}/tokenizer.json")
+    gold = write(tmp_path / "gold.txt", "KF\tx\tweak kidneys\nKF\tx\turemia\nBC\tx\ta lump\n")
+    arguments = ["evaluate", gold, "--kb", kb_file]
+    for favourite in "kidney failure", "breast cancer":  # what each model says of every mention
+        folder = shutil.copytree(tiny_model, tmp_path / favourite)
+        weights = load_file(folder / "model.safetensors")
+        weights["final_logits_bias"][0, tokenizer.encode(f" {favourite}").ids] += 30
+        (folder / "model.safetensors").write_bytes(save(weights))
+        arguments += ["--model", folder]
+    assert "recall@1 over 2 runs: 50.0 ± 23.6" in genbioel(*arguments, "--mode", "generative").stdout
 
 
 def counts(gold, predicted):

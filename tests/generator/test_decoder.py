@@ -8,6 +8,7 @@ from transformers import BartForConditionalGeneration, PreTrainedTokenizerFast
 
 from spacy_genbioel import InputError, Linker, Mention, load_vocabulary
 from spacy_genbioel.core.arrays import Ragged
+from spacy_genbioel.core.hardware import Hardware
 from spacy_genbioel.generator.checkpoint import Checkpoint
 from spacy_genbioel.generator.format import Passage
 from spacy_genbioel.generator.search import Beams
@@ -83,7 +84,17 @@ def test_a_mention_that_is_not_searched_gets_only_its_listed_names(tiny_model, k
     assert set(found.nodes[found.mentions == 0]) == set(leaves) < set(found.nodes[found.mentions == 1])
 
 
-@pytest.mark.parametrize("precision", ["bf16", "int8"])
+def test_without_vnni_int8_is_refused_and_never_chosen(tiny_model, kb_file, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: False)
+    assert Hardware.choose("cpu", prefer_int8=True).precision != "int8"
+    with pytest.raises(InputError, match="VNNI"):
+        Linker.load(kb_file, tiny_model, device="cpu", precision="int8")
+
+
+needs_int8 = pytest.mark.skipif(Hardware.choose(prefer_int8=True).precision != "int8", reason="needs a CPU with VNNI")
+
+
+@pytest.mark.parametrize("precision", ["bf16", pytest.param("int8", marks=needs_int8)])
 def test_lower_precision_is_close_and_does_not_depend_on_the_batch(tiny_model, kb_file, precision):
     def scores(mentions, precision):
         link = Linker.load(kb_file, tiny_model, mode="generative", k=50, depth=50, precision=precision).link(mentions)[
