@@ -1,9 +1,17 @@
 import shutil
 import site
+import stat
+import subprocess
 import sys
+import time
 import venv
+import zipfile
+from importlib.metadata import version
 
+import pytest
 import spacy
+
+from spacy_genbioel import InputError
 
 from ..helpers import PUBTATOR, ROOT, genbioel, ruled_pipeline, run_python, write
 
@@ -28,6 +36,9 @@ def test_a_model_wheel_loads_by_name_in_a_fresh_environment(tmp_path, tiny_model
     )
     assert "4 annotated mentions" in result.output and "licensed" in result.output
     [wheel] = (tmp_path / "out").iterdir()
+    metadata = zipfile.Path(wheel, "en_ward-0.1.0.dist-info/METADATA").read_text()
+    assert wheel.name == "en_ward-0.1.0-py3-none-any.whl"
+    assert f"Requires-Dist: spacy-genbioel>={version('spacy-genbioel')}" in metadata
     shutil.rmtree(tmp_path / "kb")
 
     # The environment borrows the large dependencies, and gets this package from a wheel of its own.
@@ -69,6 +80,40 @@ def test_a_model_wheel_loads_by_name_in_a_fresh_environment(tmp_path, tiny_model
     )
     assert result.stdout.split() == ["KF", str(packages / "spacy_genbioel/__init__.py")], result.stderr
     assert not empty.exists()
+
+
+@pytest.fixture
+def arguments(tmp_path, tiny_model, kb_file):
+    spacy.blank("en").to_disk(tmp_path / "ner")
+    kb = shutil.copy(kb_file, tmp_path / "terms.txt")
+    return ["package", tmp_path / "out", "--name", "ward", "--kb", kb, "--model", tiny_model, "--ner", tmp_path / "ner"]
+
+
+@pytest.mark.parametrize("read", ["terms.txt", "ner/meta.json"])
+def test_a_wheel_never_replaces_an_input(tmp_path, arguments, read):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/en_ward-0.1.0-py3-none-any.whl").symlink_to(tmp_path / read)
+    before = (tmp_path / read).read_bytes()
+    with pytest.raises(InputError, match="among the inputs"):
+        genbioel(*arguments)
+    assert (tmp_path / read).read_bytes() == before
+
+
+def test_a_version_that_pip_would_refuse(arguments):
+    with pytest.raises(InputError, match="version: 'final'"):
+        genbioel(*arguments, "--version", "final")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and permissions")
+def test_an_unfinished_wheel_is_private_and_goes_on_sigterm(tmp_path, arguments):
+    output = tmp_path / "out"
+    with subprocess.Popen([sys.executable, "-m", "spacy_genbioel", *arguments]) as process:
+        while not any(output.glob("*/work/package/*/setup.py")):
+            assert process.poll() is None
+            time.sleep(0.05)
+        modes = {stat.S_IMODE(path.stat().st_mode) for path in output.iterdir()}
+        process.terminate()
+    assert (modes, process.returncode, list(output.iterdir())) == ({0o700}, 143, [])
 
 
 def test_spacy_assemble(tmp_path, tiny_model, kb_file):
