@@ -50,15 +50,22 @@ def link_dataframe(
             raise InputError(f"the DataFrame has no column {column}; it has {', '.join(documents.columns)}")
     if not isinstance(documents.schema[text_column].dataType, StringType):
         raise InputError(f"the column {text_column} must hold strings")
+    if id_column.casefold() in (name for name, _ in _LINK_FIELDS):
+        raise InputError(f"the id column cannot be named {id_column}, as a column of the links is; rename it")
     context = documents.sparkSession.sparkContext
     archive = _ship(context, folder)
     threads = int(context.getConf().get("spark.task.cpus") or 1)
     id_field = StructField(id_column, documents.schema[id_column].dataType)
     schema = StructType([id_field, *(StructField(*field) for field in _LINK_FIELDS)])
-    rows = documents.select(documents[id_column], documents[text_column]).rdd
+    rows = documents.select(_literally(id_column), _literally(text_column)).rdd
     return documents.sparkSession.createDataFrame(
         rows.mapPartitions(partial(_link_partition, archive, threads)), schema
     )
+
+
+def _literally(column: str) -> str:
+    """Spark would read `note.text` as a field of the column `note`."""
+    return f"`{column.replace('`', '``')}`"
 
 
 _shipped: dict[tuple[str, str], TemporaryDirectory[str]] = {}

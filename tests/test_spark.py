@@ -47,5 +47,10 @@ def test_spark_gives_the_links_of_nlp_pipe(tmp_path, tiny_model, kb_file, monkey
         rows = link_dataframe(documents.repartition(2), tmp_path).orderBy("id", "start").collect()
         assert list(map(tuple, rows[:-2])) == expected
         assert [(row.id, row.error.split()[3]) for row in rows[-2:]] == [(3, "null"), (4, "over")]
+        dotted = documents.limit(1).toDF("note.`id`", "note.text")
+        [row] = link_dataframe(dotted, tmp_path, text_column="note.text", id_column="note.`id`").collect()
+        assert tuple(row) == expected[0] and row["note.`id`"] == 0
+        with pytest.raises(InputError, match="cannot be named Label"):
+            link_dataframe(documents.toDF("Label", "text"), tmp_path, id_column="Label")
         with pytest.raises(InputError, match="no column body"):
             link_dataframe(documents, tmp_path, text_column="body")

@@ -1,6 +1,7 @@
 """`genbioel evaluate` and `genbioel score-ner`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,6 +9,7 @@ from typer import Argument, Option, echo
 
 from ..core.errors import InputError
 from . import options
+from .faults import Faults
 
 
 def _percent(value: float | None) -> str:
@@ -28,11 +30,22 @@ def _print_report(report: dict[str, Any]) -> None:
     echo(f"Dropped: {dropped}. Counted as wrong: {report['outside_vocabulary']} outside vocabulary.")
     at = report["at_threshold"]
     echo(f"At the threshold, {at['linked']} are linked and {_percent(at['precision'])}% of those are right.")
+    if report["unread"]:
+        echo(f"Not counted: {report['unread']:,} that could not be read.")
 
 
+def _print_reports(reports: list[dict[str, Any]], summary: dict[str, Any]) -> None:
+    for report in reports:
+        _print_report(report)
+    for cut in (1, 5) if len(reports) > 1 else ():
+        mean, deviation = (_percent(summary[f"recall_at_{cut}{suffix}"]) for suffix in ("", "_std"))
+        echo(f"recall@{cut} over {len(reports)} runs: {mean} ± {deviation}")
+
+
+@options.with_linking("model", "k", "threshold")
 def evaluate(
     corpus: Annotated[list[Path], Argument(help="Annotated text: files or folders.")],
-    kb: options.Kb = "mesh",
+    linking: options.Linking,
     model: Annotated[
         list[str] | None, Option(help="A model folder or hub name. Several give a mean and deviation.")
     ] = None,
@@ -44,52 +57,38 @@ def evaluate(
     as_json: options.Json = False,
     input_format: options.InputFormat = None,
     spans_key: options.SpansKey = None,
-    mode: options.Mode = "hybrid",
-    labels: options.Labels = None,
-    types: options.Types = None,
     k: Annotated[int, Option("--k", "-k", min=5, help="Candidates to keep for each mention.")] = 5,
     threshold: Annotated[float | None, Option(help="Count a mention that scores less as wrong.")] = None,
-    device: options.Device = "auto",
-    precision: options.Precision = "auto",
 ) -> None:
     """Measure recall@1 and recall@5 on a corpus's gold spans."""
     from ..core.output import check_file, writing_text
-    from ..corpora.reading import files_read, read_corpus
+    from ..corpora.folders import files_read
+    from ..corpora.reading import read_corpus
     from ..evaluation.protocols import link_corpus
     from ..evaluation.report import over_runs, report, write_errors
 
     if errors:
-        check_file(errors, [*files_read([*corpus, *(train or [])]), *options.files_loaded(kb, *(model or [None]))])
-    documents, training = (read_corpus(paths, input_format, spans_key) for paths in (corpus, train or []))
-    reports = []
+        loaded = options.files_loaded(linking.kb, *(model or ()))
+        check_file(errors, [*files_read([*corpus, *(train or [])]), *loaded])
+    faults, reports = Faults(), []
+    documents = read_corpus(corpus, input_format, spans_key, faults)
+    unread = faults.count
+    training = read_corpus(train or [], input_format, spans_key, faults)
     for one in [*model] if model else [None]:
-        linker = options.load_linker(
-            kb,
-            one,
-            mode=mode,
-            labels=labels,
-            types=types,
-            k=k,
-            threshold=threshold,
-            device=device,
-            precision=precision,
-        )
+        linker = replace(linking, model=one, k=k, threshold=threshold).load()
         run = link_corpus(linker, documents, protocol)
         if not run.outcomes:
             raise InputError(f"no mention is left to score; dropped: {run.dropped}", corpus[0])
-        reports.append(report(run, linker.kb, training) | {"calibrated": linker.calibrated})
+        reports.append(report(run, linker.kb, training) | {"calibrated": linker.calibrated, "unread": unread})
     if errors:
         with writing_text(errors) as stream:
             write_errors(run, linker.kb, stream)
     summary = over_runs(reports)
     if as_json:
         echo(json.dumps(summary if len(reports) > 1 else reports[0], indent=1))
-        return
-    for one_report in reports:
-        _print_report(one_report)
-    for cut in (1, 5) if len(reports) > 1 else ():
-        mean, deviation = (_percent(summary[f"recall_at_{cut}{suffix}"]) for suffix in ("", "_std"))
-        echo(f"recall@{cut} over {len(reports)} runs: {mean} ± {deviation}")
+    else:
+        _print_reports(reports, summary)
+    faults.exit_if_any("the figures are for the rest")
 
 
 def score_ner(

@@ -1,45 +1,55 @@
 """`genbioel link` and `genbioel lookup`."""
 
-import json
 import sys
-from collections.abc import Iterator
+from collections import Counter
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option, echo
+from typer import Argument, Option, echo
 
 from ..core.errors import InputError
 from . import options
+from .faults import Faults, warn
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-    from ..corpora.document import Document
-    from ..corpora.reading import InputOptions
+    from ..corpora.xrefs import CrossReferences
+    from ..linking.linker import Linker
 
 
-def _documents(files: list[Path], how: "InputOptions", failures: list[InputError]) -> Iterator["Document"]:
-    from ..corpora.reading import read_documents
+def _cross_references(linker: "Linker", sources: list[str] | None) -> "CrossReferences | None":
+    from ..corpora.xrefs import CrossReferences
 
-    for file in files:
-        try:
-            yield from read_documents(file, how)
-        except InputError as error:
-            failures.append(error)
-            echo(f"genbioel: {error}", err=True)
+    return CrossReferences(linker.kb, options.listed(sources)) if sources else None
 
 
+def _blank_pipeline() -> "Language":
+    import spacy
+
+    from ..pipeline.tokenizer import bound_tokenizer
+
+    bound_tokenizer(nlp := spacy.blank("en"))
+    return nlp
+
+
+def _say_what_is_lost(lost: Counter[str], format: str) -> None:
+    if lost:
+        warn(f"not kept in the {format} output: " + "; ".join(f"{what} ({count:,})" for what, count in lost.items()))
+
+
+@options.with_linking()
 def link(
     files: Annotated[list[Path] | None, Argument(help="Files and folders. None, or -, reads standard input.")] = None,
-    kb: options.Kb = "mesh",
-    model: options.Model = None,
+    *,
+    linking: options.Linking,
     ner: options.Ner = None,
     format: Annotated[
         str | None,
         Option(
-            help="table, jsonl, tsv, csv, pubtator, bioc, brat, spacy or html.",
+            help="table, jsonl, tsv, csv, pubtator, bioc, bioc-json, brat, spacy or html.",
             show_default="by -o's suffix, or table",
         ),
     ] = None,
@@ -52,19 +62,13 @@ def link(
     ignore_spans: Annotated[bool, Option("--ignore-spans", help="Run the NER even where a file has spans.")] = False,
     overwrite: Annotated[bool, Option("--overwrite/--keep-ids", help="Link spans that already have an id.")] = True,
     spans_key: options.SpansKey = None,
-    mode: options.Mode = "hybrid",
-    labels: options.Labels = None,
-    types: options.Types = None,
-    k: options.K = 5,
-    threshold: options.Threshold = None,
-    device: options.Device = "auto",
-    precision: options.Precision = "auto",
+    xrefs: options.Xrefs = None,
 ) -> None:
     """Find the entities in text, or take its own spans, and link them."""
     from ..core.progress import progress
-    from ..corpora.reading import InputOptions, files_read, input_files
+    from ..corpora.folders import files_read, input_files
+    from ..corpora.reading import InputOptions, read_files
     from ..corpora.writing import check_output, output_format, write_documents
-    from ..pipeline.annotating import annotate
 
     @cache
     def get_ner() -> "Language":
@@ -72,82 +76,56 @@ def link(
 
         return load_ner(ner)
 
-    format, failures = output_format(format, output), list[InputError]()
+    format, faults = output_format(format, output, bool(xrefs)), Faults()
+    how = InputOptions(input_format, text_column, id_column, spans_key, ignore_spans=ignore_spans)
     if not files and sys.stdin.isatty():
         raise InputError("name a file or a folder, or pipe text in")
-    inputs = [file for path in files or [Path("-")] for file in input_files(path)]
+    paths = files or [Path("-")]
     if output:
-        check_output(format, output, [*files_read(inputs), *options.files_loaded(kb, model), ner])
-    documents = _documents(
-        inputs,
-        InputOptions(input_format, text_column, id_column, spans_key, ignore_spans=ignore_spans),
-        failures,
-    )
+        check_output(format, output, [*files_read(paths), *options.files_loaded(linking.kb, linking.model), ner])
+    documents = read_files(input_files(paths), how, faults)
     first = next(documents, None)
-    if first is None and failures:
-        raise Exit(1)
-    linker = options.load_linker(
-        kb,
-        model,
-        mode=mode,
-        labels=labels,
-        types=types,
-        k=k,
-        threshold=threshold,
-        device=device,
-        precision=precision,
-    )
+    if first is None:
+        faults.exit_if_any("nothing is linked")
+    from ..pipeline.annotating import annotate  # slow to import
+
+    linker = linking.load()
+    references = _cross_references(linker, xrefs)
     linked = annotate(chain([first] if first else [], documents), linker, get_ner, spans_key, overwrite)
-    write_documents(
-        progress(linked, "Linking", "documents") if output or not sys.stdout.isatty() else linked,
-        format,
-        output,
-    )
-    if failures:
-        echo(
-            f"genbioel: {len(failures)} of {len(inputs)} inputs could not be read to the end; the rest is linked",
-            err=True,
-        )
-        raise Exit(1)
+    shown = progress(linked, "Linking", "documents") if output or not sys.stdout.isatty() else linked
+    _say_what_is_lost(write_documents(shown, format, output, references, _blank_pipeline), format)
+    faults.exit_if_any("the rest is linked")
 
 
+@options.with_linking("labels")
 def lookup(
     terms: Annotated[list[str], Argument(help="The terms, each in quotes if it has spaces.")],
-    kb: options.Kb = "mesh",
-    model: options.Model = None,
+    linking: options.Linking,
     label: Annotated[str, Option(help="The terms' entity label, such as DISEASE.")] = "",
-    mode: options.Mode = "hybrid",
-    types: options.Types = None,
-    k: options.K = 5,
-    threshold: options.Threshold = None,
-    device: options.Device = "auto",
-    precision: options.Precision = "auto",
+    xrefs: options.Xrefs = None,
     as_json: options.Json = False,
 ) -> None:
     """Show the candidates for some terms. A star marks what is linked."""
+    from ..core.files import is_unicode
     from ..corpora.document import one_line
+    from ..corpora.jsonl import dump_json
     from ..corpora.tabular import aligned
     from ..mentions.mention import Mention
 
-    linker = options.load_linker(
-        kb, model, mode=mode, types=types, k=k, threshold=threshold, device=device, precision=precision
-    )
-    rows: list[tuple[str, ...]] = [("term", "", "kb_id", "name", "matched synonym", "score")]
+    if not all(map(is_unicode, terms)):
+        raise InputError("a term is not UTF-8 text; check the terminal's encoding")
+    linker = linking.load()
+    references = _cross_references(linker, xrefs)
+    sources = references.sources if references else ()
+    rows = [("term", "", "kb_id", "name", "matched synonym", "score", *sources)]
     for term, found in zip(terms, linker.link(Mention(term, label) for term in terms), strict=True):
         if as_json:
-            candidates = [candidate._asdict() for candidate in found]
-            echo(json.dumps({"term": term, "kb_id": found.id, "kb_ids": found.ids, "candidates": candidates}))
-        for place, (concept_id, name, synonym, score) in enumerate(found):
-            rows.append(
-                (
-                    "" if place else term,
-                    "*" * (concept_id in found.ids),
-                    concept_id,
-                    name,
-                    synonym,
-                    f"{score:.2f}",
-                )
-            )
-        rows += [] if found else [(term, "", "-", "", "", "")]
+            record = {"term": term, "kb_id": found.id, "kb_ids": found.ids, "candidates": [c._asdict() for c in found]}
+            echo(dump_json(record | ({"xrefs": references.of(found.ids)} if references else {})))
+        for place, one in enumerate(found):
+            concept = (one.id, one.canonical_name, one.matched_synonym, f"{one.score:.2f}")
+            codes = references.cells(one.id) if references else []
+            rows.append(("" if place else term, "*" * (one.id in found.ids), *concept, *codes))
+        rows += [] if found else [(term, "", "-", "", "", "", *[""] * len(sources))]
     if not as_json:
         echo(aligned([tuple(map(one_line, row)) for row in rows]), nl=False)

@@ -1,5 +1,9 @@
 """Options that several commands take."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,13 +14,9 @@ if TYPE_CHECKING:
 
 Kb = Annotated[str, Option(help="A vocabulary file, a compiled folder, mesh, or scispacy:NAME.")]
 Model = Annotated[str | None, Option(help="A model folder or hub name.", show_default="the shipped model")]
-Mode = Annotated[str, Option(help="hybrid or generative.")]
-Labels = Annotated[list[str] | None, Option("--labels", "--label", help="Link only spans with these labels.")]
 Types = Annotated[list[str] | None, Option("--types", "--type", help="Link only to concepts of these types.")]
-K = Annotated[int, Option("--k", "-k", help="Candidates to keep for each mention.")]
-Threshold = Annotated[float | None, Option(help="The least score to link at.", show_default="the model's")]
-Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
-Precision = Annotated[str, Option(help="auto, fp32, bf16 or int8.")]
+Under = Annotated[list[str] | None, Option(help="Link only to these concepts and their descendants, by id.")]
+Xrefs = Annotated[list[str] | None, Option(help="Add the concepts' codes in this source, such as UMLS or ICD10CM.")]
 Ner = Annotated[str | None, Option(help="A spaCy pipeline that finds the entities.", show_default="the shipped NER")]
 SpansKey = Annotated[str | None, Option(help="Take spans from this group of doc.spans.")]
 InputFormat = Annotated[str | None, Option(help="The files' format, where it cannot be told from them.")]
@@ -35,11 +35,55 @@ def files_loaded(kb: str, *models: str | None) -> list[str | Path]:
     return [Path(__file__).parents[1] / "assets", *files_of(kb), *filter(None, models)]
 
 
-def load_linker(kb: str, model: str | None, **settings: Any) -> "Linker":
-    from ..linking.linker import Linker
+@dataclass(frozen=True)
+class Linking:
+    """The options of every command that links. After `kb` and `model`, each is a field of `LinkerSettings`."""
 
-    lists = {name: listed(settings[name]) for name in ("labels", "types") if name in settings}
-    linker = Linker.load(kb, model, **settings | lists)
-    if not linker.calibrated:
-        echo("Scores are uncalibrated: they order the candidates, but are not probabilities.", err=True)
-    return linker
+    kb: Kb = "mesh"
+    model: Model = None
+    mode: Annotated[str, Option(help="hybrid or generative.")] = "hybrid"
+    labels: Annotated[list[str] | None, Option("--labels", "--label", help="Link only spans with these labels.")] = None
+    types: Types = None
+    under: Under = None
+    k: Annotated[int, Option("--k", "-k", help="Candidates to keep for each mention.")] = 5
+    depth: Annotated[int | None, Option(help="Candidates that each search looks for.", show_default="the model's")] = (
+        None
+    )
+    threshold: Annotated[float | None, Option(help="The least score to link at.", show_default="the model's")] = None
+    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto"
+    precision: Annotated[str, Option(help="auto, fp32, bf16 or int8.")] = "auto"
+
+    def settings(self) -> dict[str, Any]:
+        values = {name: value for name, value in asdict(self).items() if name not in ("kb", "model")}
+        return {name: listed(value) or None if isinstance(value, list) else value for name, value in values.items()}
+
+    def load(self) -> "Linker":
+        from ..linking.linker import Linker
+
+        linker = Linker.load(self.kb, self.model, **self.settings())
+        if not linker.calibrated:
+            echo("Scores are uncalibrated: they order the candidates, but are not probabilities.", err=True)
+        return linker
+
+
+def with_linking(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the fields of `Linking` as options, which it receives together as its parameter `linking`."""
+    shared = {name: one for name, one in inspect.signature(Linking).parameters.items() if name not in left_out}
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def run(**values: Any) -> None:
+            linking = Linking(**{name: values.pop(name) for name in shared})
+            command(linking=linking, **values)
+
+        own = inspect.signature(command).parameters.values()
+        parameters = [
+            one.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+            for parameter in own
+            for one in (shared.values() if parameter.name == "linking" else [parameter])
+        ]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {one.name: one.annotation for one in parameters}
+        return run
+
+    return decorate

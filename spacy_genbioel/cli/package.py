@@ -8,17 +8,13 @@ from typer import Argument, Option, echo
 from . import options
 
 
+@options.with_linking("device", "precision")  # the wheel is for other machines
 def package(
     output: Annotated[Path, Argument(help="The folder to write the wheel into.")],
     name: Annotated[str, Option(help="The pipeline's name, in lower-case letters, digits and underscores.")],
-    kb: options.Kb = "mesh",
-    model: options.Model = None,
+    linking: options.Linking,
     ner: options.Ner = None,
     version: Annotated[str, Option(help="The wheel's version.")] = "0.1.0",
-    mode: options.Mode = "hybrid",
-    labels: options.Labels = None,
-    types: options.Types = None,
-    threshold: options.Threshold = None,
 ) -> None:
     """Make a wheel of an NER, a vocabulary and a model, which loads with no network."""
     from ..pipeline.factories import LINKER
@@ -26,15 +22,7 @@ def package(
     from ..pipeline.packaging import build_wheel, check_package_name
 
     check_package_name(name)
-    nlp = load(
-        kb,
-        model,
-        ner=ner,
-        mode=mode,
-        labels=options.listed(labels) or None,
-        types=options.listed(types) or None,
-        threshold=threshold,
-    )
+    nlp = load(linking.kb, linking.model, ner=ner, **linking.settings())
     facts = nlp.get_pipe(LINKER).kb.facts  # type: ignore[attr-defined]
     wheel = build_wheel(nlp, output, name, version)
     echo(f'Wrote {wheel}\nAfter `pip install`, it loads as spacy.load("{nlp.lang}_{name}").')

@@ -1,11 +1,13 @@
 """`genbioel pretrain` and `genbioel finetune`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
 from . import options
+from .faults import Faults
 
 if TYPE_CHECKING:
     from ..train.settings import TrainSettings
@@ -69,9 +71,12 @@ def finetune(
 
     settings = _settings(config, max_steps, seed)
     _check_output(output, [*options.files_loaded(kb, model), config, *train, *(dev or ())])
-    corpus, held_out = (read_corpus(paths, input_format, spans_key) for paths in (train, dev or []))
+    faults = Faults()
+    corpus, held_out = (read_corpus(paths, input_format, spans_key, faults) for paths in (train, dev or []))
     from ..train import stages
 
     names = ([path.name for path in paths] for paths in (train, dev or []))
     stages.finetune(load_vocabulary(kb), corpus, held_out, output, model, settings, *names)
     echo(f"Done. Use it with --model {output}")
+    if os.environ.get("RANK", "0") == "0":  # a launcher would stop the process that saves, if another failed first
+        faults.exit_if_any("the model learnt from the rest")

@@ -185,7 +185,7 @@ class _XmlChunks:
         self._stream, self._source = stream, source
         self.record_bytes = 0
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = 1 << 14, /) -> bytes:
         if self.record_bytes > MAX_XML_RECORD_BYTES:
             raise InputError(f"an XML record is over the limit of {MAX_XML_RECORD_BYTES:,} bytes", self._source)
         chunk = self._stream.read(max(size, self.record_bytes // 8))
@@ -193,7 +193,9 @@ class _XmlChunks:
         return chunk
 
 
-def xml_records(source: Input, is_record: Callable[[Element, int], bool]) -> Iterator[tuple[Element, list[Element]]]:
+def xml_records(
+    source: Input, is_record: Callable[[Element, int], bool], on_comment: Callable[[], None] = lambda: None
+) -> Iterator[tuple[Element, list[Element]]]:
     """The outermost elements that `is_record(element, depth)` accepts, each with its ancestors.
 
     Whatever has ended is dropped from the tree, so memory stays flat. No DTD or other outside file is read.
@@ -201,11 +203,14 @@ def xml_records(source: Input, is_record: Callable[[Element, int], bool]) -> Ite
     parser = XMLParser()
     parser.entity.update(entitydefs)  # names such as &alpha;, which a file's DTD would define
     ancestors: list[Element] = []
-    record = None
+    record: Any = None
     with opened(source) as stream:
         chunks = _XmlChunks(stream, source)
         try:
-            for event, element in iterparse(chunks, ("start", "end"), parser):
+            for event, element in iterparse(chunks, ("start", "end", "comment"), parser):
+                if event == "comment":
+                    on_comment()
+                    continue
                 if event == "start":
                     if record is None and is_record(element, len(ancestors)):
                         record = element

@@ -1,22 +1,25 @@
 """BioSyn's processed form: `document||start|end||label||mention||ids`, with `|` between a composite's parts."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from ..core.errors import InputError
-from ..core.files import numbered_lines
-from .document import Annotation, Document, split_ids
+from ..core.files import Source, numbered_lines
+from .checking import BadSpan, Records, RecordSize
+from .document import Annotation, Document
+from .ids import split_id_field
 
 
-def read_biosyn(path: Path) -> Iterator[Document]:
+def read_biosyn(source: Source, name: str) -> Records:
     """The offsets index a text that these files lack, so a document is the list of its mentions."""
-    document = Document(path.stem, "", is_prose=False)
-    for number, line in numbered_lines(path):
+    mentions, notes, start, size = [], [], 0, RecordSize(source)
+    for number, line in numbered_lines(source):
+        size.add(line, number)
         fields = [field.strip() for field in line.split("||")]
         if len(fields) != 5 or not fields[3]:
-            raise InputError("expected document||start|end||label||mention||ids", path, number)
-        parts, start = tuple(fields[3].split("|")), len(document.text)
-        document.text += " and ".join(parts) + "\n"
-        end = len(document.text) - 1
-        document.annotations.append(Annotation(start, end, fields[2], split_ids(fields[4]), parts * (len(parts) > 1)))
-    yield document
+            yield BadSpan("expected document||start|end||label||mention||ids", source, number)
+            continue
+        parts = tuple(fields[3].split("|"))
+        mentions.append(" and ".join(parts) + "\n")
+        end = start + len(mentions[-1]) - 1
+        notes.append(Annotation(start, end, fields[2], split_id_field(fields[4]), parts * (len(parts) > 1)))
+        start = end + 1
+    yield Document(Path(name).with_suffix("").as_posix(), "".join(mentions), notes, is_prose=False)

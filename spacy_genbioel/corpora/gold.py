@@ -23,9 +23,7 @@ def document_mentions(document: Document, annotations: list[Annotation], context
         return [Mention(document.text[note.start : note.end], note.label) for note in annotations]
     mentions = mentions_in(document.text, ((note.start, note.end, note.label) for note in annotations), context_chars)
     return [
-        mention._replace(text=" ".join(document.text[start:end] for start, end in note.fragments))
-        if note.fragments
-        else mention
+        mention._replace(text=document.text_of(note)) if note.fragments else mention
         for note, mention in zip(annotations, mentions, strict=True)
     ]
 

@@ -1,30 +1,36 @@
 """GSC+: an id, the text, then start, end, mention and HPO id on a line for each mention."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
 from ..core.errors import InputError
-from ..core.files import numbered_lines
-from .document import Annotation, Document, checked_span, split_ids
+from ..core.files import Source, numbered_lines
+from .checking import BadSpan, Records, RecordSize, checked_span
+from .document import Annotation, Document
+from .ids import split_id_field
 
 
-def read_gsc(path: Path) -> Iterator[Document]:
-    document = None
-    for number, line in numbered_lines(path):
+def _annotation(fields: list[str], text: str) -> Annotation:
+    if len(fields) < 4:
+        raise InputError("expected start, end, mention and id, separated by tabs")
+    return Annotation(*checked_span(text, *fields[:3]), "PHENOTYPE", split_id_field(fields[3]))
+
+
+def read_gsc(source: Source) -> Records:
+    document, size = None, RecordSize(source)
+    for number, line in numbered_lines(source):
+        size.add(line, number)
         fields = line.strip().split("\t")
         if document and not document.text:
             document.text = line
         elif len(fields) == 1:
             if document:
                 yield document
-            document = Document(fields[0], "")
-        elif document and len(fields) >= 4:
-            try:
-                span = checked_span(document.text, *fields[:3])
-            except ValueError as error:
-                raise InputError(str(error), path, number) from None
-            document.annotations.append(Annotation(*span, "PHENOTYPE", split_ids(fields[3])))
+            document, size = Document(fields[0], ""), RecordSize(source)
+        elif document is None:
+            yield InputError("expected a document's id, on a line of its own", source, number)
         else:
-            raise InputError("expected start, end, mention and id, separated by tabs", path, number)
+            try:
+                document.annotations.append(_annotation(fields, document.text))
+            except InputError as error:
+                document.unread_spans += 1
+                yield BadSpan(str(error), source, number)
     if document:
         yield document

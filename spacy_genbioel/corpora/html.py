@@ -9,7 +9,7 @@ from urllib.parse import quote
 from spacy.displacy.render import EntityRenderer
 
 from ..linking.link import Candidate
-from .document import Annotation, Document
+from .document import Annotation, Document, printable
 
 DOUBTFUL_BELOW = 0.8
 _BROWSERS = (
@@ -72,10 +72,12 @@ def write_html(documents: Iterable[Document], stream: TextIO) -> None:
         overlapping: list[Annotation] = []
         for note in sorted(document.annotations, key=lambda note: (note.start, -note.end)):
             (overlapping if inline and note.start < inline[-1].end else inline).append(note)
-        stream.write(f"<h2>{escape(document.id)}</h2>\n")
-        stream.write(renderer.render_ents(document.text, [_entity(note, 0) for note in inline], None))
-        if overlapping:
-            stream.write("<p>Spans that overlap others:</p>")
+        parts = [
+            f"<h2>{escape(document.id)}</h2>\n",
+            renderer.render_ents(document.text, [_entity(note, 0) for note in inline], None),
+            "<p>Spans that overlap others:</p>" if overlapping else "",
+        ]
         for note in overlapping:
-            stream.write(renderer.render_ents(document.text[note.start : note.end], [_entity(note, note.start)], None))
+            parts.append(renderer.render_ents(document.text[note.start : note.end], [_entity(note, note.start)], None))
+        stream.write(printable("".join(parts)))
     stream.write("</body></html>\n")

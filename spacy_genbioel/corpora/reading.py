@@ -1,30 +1,41 @@
-"""Choosing a file's reader, and finding the files in a folder."""
+"""Choosing a file's reader, and going on past what it cannot read."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.files import STANDARD_INPUT, first_lines, plain_name, read_text
+from ..core.files import Source, first_lines, plain_name, read_text
+from ..mentions.mention import MAX_MENTION_CHARS
+from .articles import read_jats, read_pubmed
 from .askapatient import is_published_file, read_askapatient
-from .bioc import read_bioc
+from .bioc_json import is_bioc_json, read_bioc_json
+from .bioc_xml import read_bioc_xml
 from .biosyn import read_biosyn
-from .brat import read_brat
+from .brat import TextFile, read_brat
+from .checking import BadSpan, Records, nth_document, whole_characters
 from .cometa import read_cometa
 from .document import MAX_TEXT_CHARS, Document
+from .folders import InputFile, input_files
 from .gsc import read_gsc
 from .jsonl import read_jsonl
-from .pubtator import PASSAGE, read_pubtator
+from .pubtator import is_pubtator, read_pubtator
 from .tabular import read_column
 
-_BY_SUFFIX = {
-    ".ann": "brat", ".concept": "biosyn", ".jsonl": "jsonl", ".ndjson": "jsonl", ".spacy": "spacy", ".xml": "bioc",
-    ".xlsx": "csv", ".pubtator": "pubtator",
-}  # fmt: skip
-_NOT_PLAIN_TEXT = {".pdf", ".doc", ".docx", ".rtf", ".xls", ".zip", ".json", ".html", ".png", ".jpg"}
-_BRAT_SUFFIXES = (".ann", ".txt")
-_FOLDER_CLUTTER = {"annotation.conf", "visual.conf", "tools.conf", "thumbs.db", "desktop.ini"}
+MAX_SPAN_LAYERS = 20
+_BY_SUFFIX = {".ann": "brat", ".concept": "biosyn", ".spacy": "spacy", ".xlsx": "csv", ".pubtator": "pubtator"}
+_XML_SUFFIXES = {".xml": "bioc", ".nxml": "jats"}
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_NOT_PLAIN_TEXT = {".pdf", ".doc", ".docx", ".rtf", ".xls", ".zip", ".tar", ".html", ".png", ".jpg"}
+_XML_START = re.compile(
+    r"\s*<(\?xml|!DOCTYPE (collection|Pubmed|article|pmc)|collection\b|Pubmed|pmc-|article [^>]*xmlns)"
+)
+_XML_ROOT = re.compile(r"<(?:(?P<bioc>collection)|(?P<pubmed>Pubmed\w+|MedlineCitation\w*)|(?P<jats>article))[\s>/]")
+_ONLY_CORPORA = {"pubtator", "spacy", "brat", "biosyn", "gsc", "cometa", "askapatient", "bioc-json"}
+
+OnFault = Callable[[InputError], None]
 
 
 @dataclass(frozen=True)
@@ -36,40 +47,65 @@ class InputOptions:
     annotated: bool = False  # gold ids are expected, so the file is not plain text
     ignore_spans: bool = False
 
+    def __post_init__(self) -> None:
+        if self.format is not None and self.format not in READERS:
+            raise InputError(f"input format: expected one of {', '.join(READERS)}, not {self.format}")
 
-def _read_docbin(path: Path, options: InputOptions) -> Iterator[Document]:
+
+def _read_text(source: Source, name: str, _: InputOptions) -> Records:
+    own = None if source.is_pipe else TextFile(source.path, Path(name.removesuffix(".txt") or name))
+    yield Document(whole_characters(str(source)), read_text(source, MAX_TEXT_CHARS), original=own)
+
+
+def _read_docbin(source: Source, name: str, options: InputOptions) -> Records:
     from .docbin import read_docbin  # spaCy is slow to import
 
-    return read_docbin(path, options.spans_key)
+    return read_docbin(source, name, options.spans_key)
 
 
-READERS: dict[str, Callable[[Path, InputOptions], Iterable[Document]]] = {
-    "text": lambda path, _: [Document(str(path), read_text(path, MAX_TEXT_CHARS))],
-    "jsonl": lambda path, options: read_jsonl(path, options.text_column, options.id_column),
-    "csv": lambda path, options: read_column(path, options.text_column, options.id_column),
-    "pubtator": lambda path, _: read_pubtator(path),
-    "bioc": lambda path, _: read_bioc(path),
-    "brat": lambda path, _: read_brat(path),
+READERS: dict[str, Callable[[Source, str, InputOptions], Records]] = {
+    "text": _read_text,
+    "jsonl": lambda source, name, options: read_jsonl(source, name, options.text_column, options.id_column),
+    "csv": lambda source, name, options: read_column(source, name, options.text_column, options.id_column),
+    "pubtator": lambda source, *_: read_pubtator(source),
+    "bioc": lambda source, name, _: read_bioc_xml(source, name),
+    "bioc-json": lambda source, name, _: read_bioc_json(source, name),
+    "brat": lambda source, name, _: read_brat(source, name),
     "spacy": _read_docbin,
-    "askapatient": lambda path, _: read_askapatient(path),
-    "cometa": lambda path, _: read_cometa(path),
-    "biosyn": lambda path, _: read_biosyn(path),
-    "gsc": lambda path, _: read_gsc(path),
+    "pubmed": lambda source, *_: read_pubmed(source),
+    "jats": lambda source, name, _: read_jats(source, name),
+    "askapatient": lambda source, name, _: read_askapatient(source, name),
+    "cometa": lambda source, name, _: read_cometa(source, name),
+    "biosyn": lambda source, name, _: read_biosyn(source, name),
+    "gsc": lambda source, *_: read_gsc(source),
 }
 
 
-def _format_of(path: Path, options: InputOptions) -> str:
-    suffix = plain_name(path).suffix
+def _markup_format(start: str, suffix: str, options: InputOptions) -> str | None:
+    if suffix in _XML_SUFFIXES or _XML_START.match(start):
+        root = _XML_ROOT.search(start)
+        return root.lastgroup if root else _XML_SUFFIXES.get(suffix, "bioc")
+    if suffix in _JSON_SUFFIXES or (not suffix and re.match(r'\s*(\[\s*)?\{\s*"', start)):
+        if is_bioc_json(start, suffix == ".json") and not options.text_column:
+            return "bioc-json"
+        return None if suffix == ".json" else "jsonl"
+    return None
+
+
+def _format_of(source: Source, options: InputOptions) -> str | None:
+    suffix = plain_name(source).suffix
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix in _NOT_PLAIN_TEXT:
-        raise InputError(f"{suffix} files are not read; export the text, or name a format with --input-format", path)
-    if is_published_file(path):
-        return "askapatient"
-    if suffix == ".txt" and path.with_suffix(".ann").exists():
+        return None
+    if suffix == ".txt" and os.path.lexists(source.path.with_suffix(".ann")):
         return "brat"
-    first, _, third = (first_lines(path, 3) + [""] * 3)[:3]
-    if PASSAGE.fullmatch(first):
+    if (format := _markup_format(source.start().decode("utf-8-sig", "replace"), suffix, options)) or suffix == ".json":
+        return format
+    if is_published_file(source):
+        return "askapatient"
+    first, _, third = (first_lines(source, 3) + [""] * 3)[:3]
+    if is_pubtator(first):
         return "pubtator"
     if re.search(r"general.snomed.id", first, re.IGNORECASE):
         return "cometa"
@@ -77,60 +113,80 @@ def _format_of(path: Path, options: InputOptions) -> str:
         return "gsc"
     if options.annotated and first.rstrip("\t").count("\t") == 2:
         return "askapatient"
-    if suffix in (".csv", ".tsv"):
-        return "csv"
-    if not suffix and first.startswith(("<?xml", "<collection")):
-        return "bioc"
-    return "jsonl" if not suffix and re.match(r'\{\s*"', first) else "text"
+    return "csv" if suffix in (".csv", ".tsv") or (options.text_column and source.is_pipe) else "text"
 
 
 def is_corpus(path: Path) -> bool:
     """Whether a file is in a format that holds annotated text and never a vocabulary."""
-    if not path.is_file() or plain_name(path).suffix in _NOT_PLAIN_TEXT:
-        return False
-    return _format_of(path, InputOptions()) in ("pubtator", "spacy", "brat", "biosyn", "gsc", "cometa", "askapatient")
+    return path.is_file() and _format_of(Source(path), InputOptions()) in _ONLY_CORPORA
 
 
-def input_files(path: Path) -> list[Path]:
-    """The file, or a folder's files at any depth, less hidden ones and those that belong to another."""
-    if path == STANDARD_INPUT or not path.is_dir():
-        return [path]
-    files = {
-        file
-        for file in path.rglob("*")
-        if file.is_file()
-        and file.name.lower() not in _FOLDER_CLUTTER
-        and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-    }
-    companions = {file.with_suffix(".txt") for file in files if file.suffix in (".ann", ".concept")}
-    if not files:
-        raise InputError("the folder has no files", path)
-    return sorted(files - companions)
+def _excess(document: Document) -> str | None:
+    if len(document.text) > MAX_TEXT_CHARS:
+        return f"is over the limit of {MAX_TEXT_CHARS:,} characters; split it"
+    lengths = (
+        max(note.end - note.start, sum(end - start for start, end in note.pieces)) for note in document.annotations
+    )
+    if sum(length for length in lengths if length > MAX_MENTION_CHARS) > MAX_SPAN_LAYERS * len(document.text):
+        return f"has spans of over {MAX_MENTION_CHARS:,} characters that cover it more than {MAX_SPAN_LAYERS} times"
+    return None
 
 
-def files_read(paths: Iterable[Path]) -> list[Path]:
-    """Every file that reading `paths` opens: brat's come in pairs, and standard input can be a file."""
-    files = [Path("/dev/stdin") if file == STANDARD_INPUT else file for path in paths for file in input_files(path)]
-    pairs = (file.with_suffix(suffix) for file in files if file.suffix in _BRAT_SUFFIXES for suffix in _BRAT_SUFFIXES)
-    return [*files, *pairs]
+def _records(file: InputFile, options: InputOptions) -> Records:
+    source, number = Source(file.path), 0
+    try:
+        if file.fault:
+            raise file.fault
+        if (format := options.format or _format_of(source, options)) is None:
+            suffix = plain_name(source).suffix
+            kind = ".json files other than BioC" if suffix == ".json" else f"{suffix} files"
+            raise InputError(f"{kind} are not read; export the text, or name a format with --input-format", source)
+        for record in READERS[format](source, file.name, options):
+            if isinstance(record, Document):
+                number += 1
+                if excess := _excess(record):
+                    record = InputError(f"{nth_document(number, record.id)} {excess}", source)
+            yield record
+    except InputError as error:
+        yield InputError(f"{error}; nothing after this was read") if number else error
+    except Exception as error:  # from a library, whose message could quote the text
+        yield InputError(f"cannot be read to its end: an unexpected {type(error).__name__}", source)
 
 
-def read_documents(path: Path, options: InputOptions) -> Iterator[Document]:
-    """One file's documents."""
-    if options.format is not None and options.format not in READERS:
-        raise InputError(f"input format: expected one of {', '.join(READERS)}, not {options.format}")
-    for document in READERS[options.format or _format_of(path, options)](path, options):
-        if len(document.text) > MAX_TEXT_CHARS:
-            raise InputError(f"{document.id} is over the limit of {MAX_TEXT_CHARS:,} characters; split it", path)
-        yield replace(document, annotations=[]) if options.ignore_spans else document
+def read_files(
+    files: Iterable[InputFile], options: InputOptions, on_fault: OnFault | None = None
+) -> Iterator[Document]:
+    """A file, document or annotation that cannot be read is skipped and given to `on_fault`, or else raised."""
+    for file in files:
+        for record in _records(file, options):
+            if isinstance(record, Document):
+                dropping = options.ignore_spans and (record.annotations or record.unread_spans)
+                yield replace(record, annotations=[], unread_spans=0, spans_dropped=True) if dropping else record
+            elif not (options.ignore_spans and isinstance(record, BadSpan)):
+                if on_fault is None:
+                    raise record
+                on_fault(record)
 
 
-def read_corpus(paths: Iterable[Path], format: str | None = None, spans_key: str | None = None) -> list[Document]:
+def read_documents(path: Path, options: InputOptions, on_fault: OnFault | None = None) -> Iterator[Document]:
+    """A file's or a folder's documents."""
+    return read_files(input_files([path]), options, on_fault)
+
+
+def read_corpus(
+    paths: Iterable[Path], format: str | None = None, spans_key: str | None = None, on_fault: OnFault | None = None
+) -> list[Document]:
     """Annotated documents from files and folders, each of which must have a mention with an id."""
     options, corpus = InputOptions(format, spans_key=spans_key, annotated=True), []
     for path in paths:
-        documents = [document for file in input_files(path) for document in read_documents(file, options)]
-        if not any(note.ids for document in documents for note in document.annotations):
+        faults: list[InputError] = []
+        documents = [replace(one, original=None) for one in read_documents(path, options, faults.append)]
+        has_gold = any(note.ids for document in documents for note in document.annotations)
+        for fault in faults:
+            if on_fault is None or not has_gold:
+                raise fault
+            on_fault(fault)
+        if not has_gold:
             raise InputError("has no mention with a concept id", path)
         corpus += documents
     return corpus

@@ -1,16 +1,28 @@
 """Text from a spreadsheet's column, and links as rows."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from dataclasses import dataclass
 from typing import TextIO
 
+from ..core.files import Source
 from ..core.tables import header_key, read_tables
-from .document import Document, one_line
+from .checking import Records
+from .document import Document, Original, one_line
+from .xrefs import CrossReferences
 
 _TEXT_HEADERS = ("text", "note", "notetext", "notes", "abstract", "report", "body", "content", "sentence")
 _ID_HEADERS = ("id", "docid", "documentid", "noteid", "pmid", "rowid")
 _COLUMNS = ("document", "start", "end", "text", "label", "kb_id", "name", "score")
+
+
+@dataclass
+class _Row(Original):
+    other_cells: int
+
+    def extras(self) -> Counter[str]:
+        return Counter({"cells of other columns": self.other_cells})
 
 
 def _place(header: list[str], chosen: str | None, usual: tuple[str, ...]) -> int | None:
@@ -18,29 +30,34 @@ def _place(header: list[str], chosen: str | None, usual: tuple[str, ...]) -> int
     return next((keys.index(key) for key in ([header_key(chosen)] if chosen else usual) if key in keys), None)
 
 
-def read_column(path: Path, text_column: str | None = None, id_column: str | None = None) -> Iterator[Document]:
+def read_column(source: Source, name: str, text_column: str | None = None, id_column: str | None = None) -> Records:
     def is_header(row: list[str]) -> bool:
         has_id = not id_column or _place(row, id_column, ()) is not None
         return has_id and _place(row, text_column, _TEXT_HEADERS) is not None
 
     wanted = " and ".join(filter(None, [text_column or "a column named text (--text-column names another)", id_column]))
-    for table in read_tables(path, is_header, wanted):
-        text_at, id_at = (
-            _place(table.header, text_column, _TEXT_HEADERS),
-            _place(table.header, id_column, _ID_HEADERS),
-        )
+    tables = read_tables(source, is_header, wanted)
+    for number, table in enumerate(tables, 1):
+        text_at = _place(table.header, text_column, _TEXT_HEADERS) or 0
+        id_at, prefix = _place(table.header, id_column, _ID_HEADERS), f"{name}:{number}" if len(tables) > 1 else name
         for line, row in table.rows:
-            name = "" if id_at is None else row[id_at].strip()
-            yield Document(name or f"{path.name}:{line}", row[text_at or 0])
+            own_id = "" if id_at is None else row[id_at].strip()
+            others = sum(bool(cell.strip()) for place, cell in enumerate(row) if place not in (text_at, id_at))
+            yield Document(own_id or f"{prefix}:{line}", row[text_at], original=_Row(others))
 
 
-def _rows(document: Document) -> Iterator[tuple[str, ...]]:
+def _header(xrefs: CrossReferences | None) -> tuple[str, ...]:
+    return (*_COLUMNS, *map(one_line, xrefs.sources if xrefs else ()))
+
+
+def _rows(document: Document, xrefs: CrossReferences | None) -> Iterator[tuple[str, ...]]:
     """A row for each linked concept, or one without a concept."""
     for note in document.annotations:
         span = (document.id, str(note.start), str(note.end), document.text[note.start : note.end], note.label)
-        linked = [(one.id, one.canonical_name, f"{one.score:.2f}") for one in note.link or () if one.id in note.ids]
-        for concept in linked or [(concept_id, "", "") for concept_id in note.ids] or [("", "", "")]:
-            yield tuple(map(one_line, (*span, *concept)))
+        for concept_id in note.ids or [""]:
+            found = note.candidate(concept_id)
+            concept = (concept_id, found.canonical_name, f"{found.score:.2f}") if found else (concept_id, "", "")
+            yield tuple(map(one_line, (*span, *concept, *(xrefs.cells(concept_id) if xrefs else ()))))
 
 
 def as_cell(text: str) -> str:
@@ -48,10 +65,10 @@ def as_cell(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def write_tsv(documents: Iterable[Document], stream: TextIO, delimiter: str = "\t") -> None:
+def write_tsv(documents: Iterable[Document], stream: TextIO, xrefs: CrossReferences | None, delimiter: str) -> None:
     writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
-    writer.writerow(_COLUMNS)
-    writer.writerows(map(as_cell, row) for document in documents for row in _rows(document))
+    writer.writerow(map(as_cell, _header(xrefs)))
+    writer.writerows(map(as_cell, row) for document in documents for row in _rows(document, xrefs))
 
 
 def aligned(rows: list[tuple[str, ...]]) -> str:
@@ -59,8 +76,8 @@ def aligned(rows: list[tuple[str, ...]]) -> str:
     return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
 
 
-def write_table(documents: Iterable[Document], stream: TextIO) -> None:
+def write_table(documents: Iterable[Document], stream: TextIO, xrefs: CrossReferences | None) -> None:
     for number, document in enumerate(documents):
-        rows = [(*row[1:5], row[5] or "-", *row[6:]) for row in _rows(document)]
+        rows = [(*row[1:5], row[5] or "-", *row[6:]) for row in _rows(document, xrefs)]
         stream.write("\n" * bool(number) + f"# {one_line(document.id)}\n")
-        stream.write(aligned([_COLUMNS[1:], *rows]) if rows else "no entities\n")
+        stream.write(aligned([_header(xrefs)[1:], *rows]) if rows else "no entities\n")

@@ -1,55 +1,90 @@
-"""Choosing a writer, and putting its output in place whole."""
+"""Choosing a writer, counting what its format cannot hold, and putting its output in place whole."""
 
+import io
 import sys
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 from ..core.errors import InputError
 from ..core.output import Reads, check_file, check_folder, writing_text
-from .bioc import write_bioc
+from .bioc_json import write_bioc_json
+from .bioc_xml import write_bioc_xml
 from .brat import write_brat
-from .document import Document
+from .document import Document, printable
 from .jsonl import write_jsonl
 from .pubtator import write_pubtator
 from .tabular import write_table, write_tsv
+from .xrefs import CrossReferences
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_BY_SUFFIX = {"xml": "bioc", "json": "bioc-json", "ndjson": "jsonl", "htm": "html", "txt": "table", "": "table"}
 
 
-def _write_html(documents: Iterable[Document], stream: TextIO) -> None:
-    from .html import write_html  # spaCy is slow to import
+def _blank_pipeline() -> "Language":
+    import spacy  # slow to import
+
+    return spacy.blank("en")
+
+
+@dataclass
+class _Job:
+    xrefs: CrossReferences | None
+    get_tokenizer: Callable[[], "Language"]
+    lost: Counter[str] = field(default_factory=Counter)
+
+
+def _write_html(documents: Iterable[Document], stream: TextIO, _: _Job) -> None:
+    from .html import write_html
 
     write_html(documents, stream)
 
 
-def _write_docbin(documents: Iterable[Document], path: Path) -> None:
+def _write_docbin(documents: Iterable[Document], path: Path, job: _Job) -> None:
     from .docbin import write_docbin
 
-    write_docbin(documents, path)
+    write_docbin(documents, path, job.get_tokenizer(), job.lost)
 
 
-_TO_STREAM: dict[str, Callable[[Iterable[Document], TextIO], None]] = {
-    "table": write_table,
-    "jsonl": write_jsonl,
-    "tsv": write_tsv,
-    "csv": partial(write_tsv, delimiter=","),
-    "pubtator": write_pubtator,
-    "bioc": write_bioc,
-    "html": _write_html,
+class _Format(NamedTuple):
+    write: Callable[[Iterable[Document], Any, _Job], None]  # to a stream, or to a path
+    keeps: str | None = None  # the format whose originals it writes back
+    holds: tuple[str, ...] = ()  # of fragments, passages and xrefs
+    is_view: bool = False  # for a person, who expects no more than it shows
+    needs_path: bool = False
+
+
+_FORMATS = {
+    "table": _Format(lambda docs, to, job: write_table(docs, to, job.xrefs), holds=("xrefs",), is_view=True),
+    "jsonl": _Format(lambda docs, to, job: write_jsonl(docs, to, job.xrefs), "jsonl", ("fragments", "xrefs")),
+    "tsv": _Format(lambda docs, to, job: write_tsv(docs, to, job.xrefs, "\t"), holds=("xrefs",)),
+    "csv": _Format(lambda docs, to, job: write_tsv(docs, to, job.xrefs, ","), holds=("xrefs",)),
+    "pubtator": _Format(lambda docs, to, job: write_pubtator(docs, to, job.lost), "pubtator", ("passages",)),
+    "bioc": _Format(lambda docs, to, job: write_bioc_xml(docs, to, job.lost), "bioc", ("fragments", "passages")),
+    "bioc-json": _Format(lambda docs, to, job: write_bioc_json(docs, to, job.lost), "bioc", ("fragments", "passages")),
+    "html": _Format(_write_html, is_view=True),
+    "brat": _Format(lambda docs, to, job: write_brat(docs, to, job.lost), "brat", ("fragments",), needs_path=True),
+    "spacy": _Format(_write_docbin, "spacy", needs_path=True),
 }
-_TO_PATH = {"brat": write_brat, "spacy": _write_docbin}
-OUTPUT_FORMATS = (*_TO_STREAM, *_TO_PATH)
 
 
-def output_format(chosen: str | None, output: Path | None) -> str:
+def output_format(chosen: str | None, output: Path | None, has_xrefs: bool = False) -> str:
     """The format that was asked for, or else the one that the output's suffix names, checked against it."""
     suffix = output.suffix.lower()[1:] if output else ""
-    name = (chosen or {"xml": "bioc", "htm": "html", "txt": "table", "": "table"}.get(suffix, suffix)).lower()
-    if name not in OUTPUT_FORMATS:
-        raise InputError(f"--format: expected one of {', '.join(OUTPUT_FORMATS)}, not {name}")
-    if name in _TO_PATH and output is None:
+    name = (chosen or _BY_SUFFIX.get(suffix, suffix)).lower()
+    if name not in _FORMATS:
+        raise InputError(f"--format: expected one of {', '.join(_FORMATS)}, not {name}")
+    if _FORMATS[name].needs_path and output is None:
         raise InputError(f"--format {name} needs -o")
-    return name
+    if has_xrefs and "xrefs" not in _FORMATS[name].holds:
+        fitting = ", ".join(name for name, format in _FORMATS.items() if "xrefs" in format.holds)
+        raise InputError(f"--xrefs: {name} has no place for cross-references; these have: {fitting}")
+    return "bioc-json" if (name, suffix) == ("bioc", "json") else name
 
 
 def check_output(format: str, output: Path, reads: Reads) -> None:
@@ -59,11 +94,42 @@ def check_output(format: str, output: Path, reads: Reads) -> None:
         check_file(output, reads)
 
 
-def write_documents(documents: Iterable[Document], format: str, output: Path | None = None) -> None:
-    if output is None:
-        _TO_STREAM[format](documents, sys.stdout)
-    elif format in _TO_PATH:
-        _TO_PATH[format](documents, output)
+def _counting_losses(documents: Iterable[Document], format: _Format, lost: Counter[str]) -> Iterator[Document]:
+    for document in documents:
+        if not format.is_view and not (document.original and document.original.format == format.keeps):
+            if document.original:
+                lost.update(document.original.extras())
+            if document.original and "passages" not in format.holds:
+                lost["breaks between passages"] += len(document.passages[1:])
+            if "fragments" not in format.holds:
+                lost["gaps in discontinuous spans"] += sum(len(note.pieces) - 1 for note in document.annotations)
+        yield document
+
+
+class _Terminal(io.TextIOBase):
+    """PubTator has no escapes, so a file gets its control characters back, but a terminal must not."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(printable(text))
+
+
+def write_documents(
+    documents: Iterable[Document],
+    format: str,
+    output: Path | None = None,
+    xrefs: CrossReferences | None = None,
+    get_tokenizer: Callable[[], "Language"] = _blank_pipeline,
+) -> Counter[str]:
+    """Returns what the documents held that the output does not, with counts."""
+    chosen, job = _FORMATS[format], _Job(xrefs, get_tokenizer)
+    documents = _counting_losses(documents, chosen, job.lost)
+    if chosen.needs_path:
+        chosen.write(documents, output, job)
     else:
-        with writing_text(output) as stream:
-            _TO_STREAM[format](documents, stream)
+        with writing_text(output) if output else nullcontext(sys.stdout) as stream:
+            chosen.write(documents, _Terminal(stream) if stream.isatty() else stream, job)
+            stream.flush()
+    return +job.lost

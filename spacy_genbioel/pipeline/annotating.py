@@ -20,7 +20,7 @@ def _rounds(documents: Iterable[Document]) -> Iterator[list[Document]]:
     waiting, size = [], 0
     for document in documents:
         waiting.append(document)
-        size += len(document.text) + 100
+        size += len(document.text) + 100 + 10 * len(document.annotations)
         if size >= _CHARS_PER_ROUND:
             yield waiting
             waiting, size = [], 0
@@ -62,7 +62,7 @@ def annotate(
         return (overwrite or not note.ids) and (not note.label or linker.settings.covers(note.label))
 
     for batch in _rounds(documents):
-        if bare := [document for document in batch if not document.annotations]:
+        if bare := [document for document in batch if not (document.annotations or document.unread_spans)]:
             find_entities(get_ner(), bare, spans_key)
         mentions = (
             document_mentions(one, list(filter(is_due, one.annotations)), linker.context_chars) for one in batch

@@ -7,7 +7,7 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..corpora.document import split_ids
+from ..corpora.ids import split_ids
 from ..evaluation.recall import gold_rank, is_gold
 from ..kb import Vocabulary
 from ..linking.link import Link

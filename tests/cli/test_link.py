@@ -1,5 +1,9 @@
 import csv
 import json
+import os
+import subprocess
+import sys
+import threading
 
 import pytest
 import spacy
@@ -106,3 +110,94 @@ def test_lookup(tiny_model, kb_file):
     result = genbioel("lookup", "heart attack", "--kb", kb_file, "--model", tiny_model)
     assert result.stdout.splitlines()[1].split()[:4] == ["heart", "attack", "*", "MI"]
     assert "uncalibrated" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "record", ["heart attack" + " " * 100, '{"text": "heart attack"}' + " " * 100, "1|t|heart attack" + "." * 100]
+)
+def test_a_named_pipe_is_read_whole(link, tmp_path, record):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_text, args=(record + "\n" * 300_000 + record,), daemon=True).start()
+    assert sum(map(len, spans(link(pipe, "--format", "jsonl").stdout))) == 2
+
+
+def test_a_reader_that_leaves_early_ends_the_run_quietly(tiny_model, kb_file, tmp_path):
+    command = [sys.executable, "-m", "spacy_genbioel", "link", "/dev/stdin", "--kb", kb_file, "--model", tiny_model]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        process.stdin.write(PUBTATOR * 2000)
+        process.stdin.close()
+        assert process.stdout.readline() == "# 1\n"
+        process.stdout.close()
+        assert [line for line in process.stderr if "uncalibrated" not in line] == []
+    assert process.returncode == 141
+
+
+BAD_OFFSET = PUBTATOR.replace("16\t28", "15\t27").replace("\n\n", "\n1\tCID\tASA\tKF\n\n")
+
+
+def test_a_corpus_with_a_bad_record(link, tmp_path):
+    path = write(tmp_path / "\x1b[2Ja.txt", BAD_OFFSET + "2|t|A heart attack\n2\t0\t3\twrong\n")
+    result = link(path, "--format", "pubtator", "--keep-ids")
+    assert result.exit_code == 1 and result.stdout == path.read_text()
+    assert "a.txt, line 4: the text at 15-27" in result.stderr and "2 files or records" in result.stderr
+    assert "not kept" not in result.stderr and "\x1b" not in result.stderr
+    assert "not kept in the jsonl output: relations (1)" in link(path, "--format", "jsonl").stderr
+
+
+def test_evaluate_and_finetune_go_on_past_a_bad_record(tiny_model, kb_file, tmp_path, monkeypatch):
+    path, models = write(tmp_path / "a.txt", BAD_OFFSET), ["--kb", kb_file, "--model", tiny_model]
+    result = genbioel("evaluate", path, *models, "--json")
+    report = json.loads(result.stdout)
+    assert result.exit_code == 1 and (report["mentions"], report["unread"]) == (3, 1) and "line 4" in result.stderr
+    learnt = []
+    monkeypatch.setattr("spacy_genbioel.train.stages.finetune", lambda kb, corpus, *_: learnt.extend(corpus))
+    result = genbioel("finetune", "--train", path, *models, "-o", tmp_path / "model")
+    assert result.exit_code == 1 and len(learnt[0].annotations) == 3 and "line 4" in result.stderr
+
+
+ONTOLOGY = """\
+[Term]
+id: X:1
+name: heart disease
+xref: UMLS:C1
+
+[Term]
+id: X:2
+name: heart attack
+is_a: X:1
+xref: UMLS_CUI:C2
+xref: ICD10CM:I21
+xref: ICD10CM:I22
+
+[Term]
+id: X:3
+name: aspirin
+"""
+
+
+def test_cross_references_and_under(tiny_model, tmp_path):
+    models = ["--kb", write(tmp_path / "kb.obo", ONTOLOGY), "--model", tiny_model]
+    wanted, path = [*models, "--xrefs", "UMLS", "--xrefs", "icd-10-cm"], write(tmp_path / "a.txt", PUBTATOR)
+    rows = list(csv.DictReader(genbioel("link", path, *wanted, "--format", "csv").stdout.splitlines()))
+    assert [(row["UMLS"], row["icd-10-cm"]) for row in rows[:2]] == [("", ""), ("C2", "I21|I22")]
+    assert genbioel("link", path, *wanted).stdout.splitlines()[3].split()[-2:] == ["C2", "I21|I22"]
+    codes = {"UMLS": ["C2"], "icd-10-cm": ["I21", "I22"]}
+    assert json.loads(genbioel("link", path, *wanted, "--format", "jsonl").stdout)["spans"][1]["xrefs"] == codes
+    assert json.loads(genbioel("lookup", "heart attack", *wanted, "--json").stdout)["xrefs"] == codes
+    assert genbioel("lookup", "heart attack", *wanted).stdout.splitlines()[1].split()[-2:] == ["C2", "I21|I22"]
+    with pytest.raises(InputError, match=r"--xrefs ICD9: .* it has ICD10CM \(2\), UMLS"):
+        genbioel("lookup", "gout", *models, "--xrefs", "ICD9")
+    with pytest.raises(InputError, match="pubtator has no place"):
+        genbioel("link", path, *wanted, "--format", "pubtator")
+    found = json.loads(genbioel("lookup", "aspirin", *models, "--under", "X:1", "--json").stdout)["candidates"]
+    assert found and "X:3" not in {candidate["id"] for candidate in found}
+
+
+def test_every_setting_of_the_linker_is_an_option():
+    from spacy_genbioel.cli.options import Linking
+    from spacy_genbioel.linking.settings import LinkerSettings
+
+    assert Linking().settings() == LinkerSettings().model_dump()
+    for command in "link", "lookup", "evaluate", "package":
+        assert "--under" in genbioel(command, "--help").stdout

@@ -10,9 +10,9 @@ from spacy.cli.init_config import fill_config
 from spacy.cli.train import train
 from spacy.tokens import DocBin
 
-from spacy_genbioel.corpora.brat import read_brat
 from spacy_genbioel.corpora.docbin import to_doc
 from spacy_genbioel.corpora.document import Document
+from spacy_genbioel.corpora.reading import InputOptions, read_documents
 from spacy_genbioel.corpora.sentences import lines_of, taggable
 
 # The three published runs.
@@ -26,7 +26,9 @@ DEV_REPEATS = 3  # the dev split has the only English sentences
 
 def sentences(data: Path, split: str) -> list[Document]:
     files = sorted((data / "ehealthkd-2021" / split).glob("*.ann"))
-    return [line for file in files for document in read_brat(file) for _, line in lines_of(document)]
+    return [
+        line for file in files for document in read_documents(file, InputOptions()) for _, line in lines_of(document)
+    ]
 
 
 def save(documents: Iterable[Document], path: Path) -> None:
