@@ -33,18 +33,13 @@ def test_four_gigabytes_in_a_small_archive(tmp_path, command, name, block, messa
     assert result.returncode == 1 and name in result.stderr and message in result.stderr, result.stderr
 
 
-def docbin_bomb(level):
-    """Blocks that each unpack to 10 MB, or at level 0 hold as much."""
-    packer = zlib.compressobj(level)
-    return [packer.compress(bytes(10_000_000)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2)]
-
-
-@pytest.mark.parametrize("name, level, pack", [("a.spacy", 9, bytes), ("a.spacy.gz", 0, gzip.compress)])
-def test_a_docbin_that_unpacks_to_four_gigabytes(tmp_path, name, level, pack):
-    first, later = map(pack, docbin_bomb(level))
-    (tmp_path / name).write_bytes(first + later * 400)
-    result = run_python("-c", CAPPED, "link", tmp_path / name, OMP_NUM_THREADS=1, OPENBLAS_NUM_THREADS=1)
-    assert result.returncode == 1 and "over the limit of 1,000,000,000 bytes" in result.stderr, result.stderr
+def test_docbins_that_unpack_to_four_gigabytes(tmp_path):
+    for name, level, pack in ("a.spacy", 9, bytes), ("a.spacy.gz", 0, gzip.compress):
+        packer = zlib.compressobj(level)
+        first, later = (pack(packer.compress(bytes(10_000_000)) + packer.flush(zlib.Z_FULL_FLUSH)) for _ in range(2))
+        (tmp_path / name).write_bytes(first + later * 400)
+    result = run_python("-c", CAPPED, "link", tmp_path, OMP_NUM_THREADS=1, OPENBLAS_NUM_THREADS=1)
+    assert result.returncode == 1 and result.stderr.count("over the limit of 1,000,000,000 bytes") == 2, result.stderr
 
 
 def test_large_corpora_are_read_and_written_in_linear_time(tmp_path):

@@ -86,7 +86,10 @@ def _docs(source: Source) -> Iterator[Doc]:
 
 
 def _annotation(place: int, span: Span, text: str) -> Annotation:
-    ids = link_of(span).ids
+    try:
+        ids = tuple(map(str, link_of(span).ids))
+    except (KeyError, ValueError, TypeError):
+        raise InputError("its stored link is damaged") from None
     offsets = checked_span(text, span.start_char, span.end_char)
     return Annotation(*offsets, span.label_, ids if len(ids) > 1 else split_ids(span.kb_id_), place=place)
 

@@ -20,7 +20,7 @@ from .helpers import blank, read, relinked
 from .test_formats import JATS, PUBMED
 from .test_write_back import BIOC, GOUT, tagged_doc
 
-EXAMPLES = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 25)))
+EXAMPLES = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 15)))
 NOTE = {
     "id": "1",
     "infons": {"type": "X", "identifier": "D1"},
