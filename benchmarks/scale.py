@@ -25,20 +25,24 @@ app = typer.Typer()
 
 
 def write_large_vocabulary(path: Path, concepts: int, names: int) -> None:
-    """All of MeSH, then concepts whose names join the start of one real name to the end of another."""
+    """All of MeSH, then concepts whose names join the start of one real name to the end of another.
+
+    Each of those has one earlier concept as its parent.
+    """
     rng, mesh = Random(0), load_vocabulary("mesh")
     pool = [words for name in mesh.synonyms if 2 <= len(words := name.replace("|", " ").split()) <= 8]
     per_concept = (names - len(mesh.synonyms)) / (concepts - len(mesh))
     with path.open("w", encoding="utf-8") as stream:
         for concept in mesh:
             record = {"concept_id": concept.id, "aliases": concept.names, "types": concept.types}
-            stream.write(json.dumps(record) + "\n")
+            stream.write(json.dumps(record | {"parents": concept.parents}) + "\n")
         for number in range(concepts - len(mesh)):
             start, count = rng.choice(pool)[:-1], int(per_concept + rng.random())
             aliases = [" ".join(start + rng.choice(pool)[1:]) for _ in range(count)]
-            stream.write(
-                json.dumps({"concept_id": f"X{number}", "aliases": aliases, "types": [rng.choice("ABCDEG")]}) + "\n"
-            )
+            earlier = rng.randrange(-len(mesh), number)
+            parent = f"X{earlier}" if earlier >= 0 else mesh.ids[len(mesh) + earlier]
+            record = {"concept_id": f"X{number}", "aliases": aliases, "types": [rng.choice("ABCDEG")]}
+            stream.write(json.dumps(record | {"parents": [parent]}) + "\n")
 
 
 def linking_pipeline(kb: str) -> Language:
@@ -89,7 +93,8 @@ def run(data: Path, work: Path = Path("runs/scale"), concepts: int = 3_000_000, 
         start = time.perf_counter()
         build = subprocess.Popen([sys.executable, "-m", "spacy_genbioel", "kb", "build", source, "-o", large])
         usage = os.wait4(build.pid, 0)[2]
-        show("compile", {"seconds": time.perf_counter() - start, "peak memory, MB": usage.ru_maxrss / 1024})
+        times = {"seconds": time.perf_counter() - start, "CPU seconds": usage.ru_utime + usage.ru_stime}
+        show("compile", times | {"peak memory, MB": usage.ru_maxrss / 1024})
     for kb in ("mesh", data / HPO):
         Linker.load(kb)  # compile first
     show("HPO", in_fresh_process("benchmarks.scale", data, data / HPO, "start"))
