@@ -85,17 +85,18 @@ def written_form(text: str) -> str:
     return " ".join(word.lower() if word[1:].islower() else word for word in surface(text).split())
 
 
-@lru_cache(maxsize=1 << 17)
-def _stem(word: str) -> str:
-    if len(word) < 4:
-        return word
-    word = _BRITISH.sub("", word)
-    for plural, singular in _PLURALS:
+def singular(word: str) -> str:
+    for plural, ending in _PLURALS:
         if word.endswith(plural):
-            return word.removesuffix(plural) + singular
+            return word.removesuffix(plural) + ending
     if word.endswith("ae") or (word.endswith("s") and not word.endswith(("ss", "us", "is"))):
         return word[:-1]
     return word
+
+
+@lru_cache(maxsize=1 << 17)
+def _stem(word: str) -> str:
+    return word if len(word) < 4 else singular(_BRITISH.sub("", word))
 
 
 def plain_words(name: str) -> str:

@@ -23,7 +23,6 @@ class SynonymSettings(_Section):
     nearest: Share = 0.5  # the mention is the target's nearest other synonym, not a random one
     reworded: Share = 0.35  # the mention is a generated rewording of the target
     in_context: Share = 0.1  # the mention stands in a template's clause
-    unconditioned: Share = 0.02  # the mention is empty, which teaches how likely a name is by itself
 
 
 class MentionSettings(_Section):

@@ -34,9 +34,6 @@ class SynonymExamples:
         synonym = shuffled(index, len(kb.synonyms), self._seed)
         concept = kb.concept(kb.synonym_concepts[synonym])
         name, target = kb.synonyms[synonym], kb.names[kb.synonym_names[synonym]]
-        if rng.random() < settings.unconditioned:
-            return Example(Passage(""), name)
-
         rows = kb.names_of(kb.synonym_concepts[synonym]).tolist()
         rows = rng.sample(rows, min(len(rows), _MOST_SYNONYMS_COMPARED))
         # Plurals and reorderings teach little, so only the paper's random pairs include them.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import combinations
 from random import Random
 
-from ..kb.normalize import stems
+from ..kb.normalize import singular, stems
 
 _QUALIFIERS = [
     "severe",
@@ -57,12 +57,6 @@ def _plural(word: str) -> str:
     return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
 
 
-def _singular(word: str) -> str:
-    if word.endswith("ies"):
-        return word[:-3] + "y"
-    return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
-
-
 def _adjective(word: str) -> str | None:
     return next((word.removesuffix(old) + new for old, new in _ADJECTIVE_ENDINGS if word.endswith(old)), None)
 
@@ -73,7 +67,7 @@ class Rewording:
     def __init__(self, synonym_sets: Iterable[list[str]]) -> None:
         counts: Counter[tuple[str, str]] = Counter()
         for names in synonym_sets:
-            bags = {frozenset(map(_singular, name.split())) - {"of", "the"} for name in names[:12]}
+            bags = {frozenset(map(singular, name.split())) - {"of", "the"} for name in names[:12]}
             differences = ((left - right, right - left) for left, right in combinations(bags, 2) if left & right)
             swaps = {(*left, *right) for left, right in differences if len(left) == len(right) == 1}
             counts.update({(min(swap), max(swap)) for swap in swaps if all(map(str.isalpha, swap))})
@@ -98,11 +92,11 @@ class Rewording:
         return " ".join(words)
 
     def _swap(self, words: list[str], rng: Random) -> list[str]:
-        places = [place for place, word in enumerate(words) if _singular(word) in self._swaps]
+        places = [place for place, word in enumerate(words) if singular(word) in self._swaps]
         if not places:
             return words
         place = rng.choice(places)
-        word = rng.choice(self._swaps[_singular(words[place])])
+        word = rng.choice(self._swaps[singular(words[place])])
         return words if word in words else [*words[:place], word, *words[place + 1 :]]
 
 
@@ -120,7 +114,7 @@ def _number(words: list[str], rng: Random) -> list[str]:
     word = words[head]
     if len(word) < 3 or not word.isalpha():
         return words
-    return [*words[:head], _plural(word) if _singular(word) == word else _singular(word), *words[head + 1 :]]
+    return [*words[:head], _plural(word) if singular(word) == word else singular(word), *words[head + 1 :]]
 
 
 def _reorder(words: list[str], rng: Random) -> list[str]:
@@ -133,13 +127,13 @@ def _reorder(words: list[str], rng: Random) -> list[str]:
             return head + rng.choice((["of", "the"], ["of", "the"], ["of"], ["in", "the"])) + rest
     else:
         return words
-    if (adjective := _adjective(_singular(head[-1]))) and rng.random() < 0.5:
+    if (adjective := _adjective(singular(head[-1]))) and rng.random() < 0.5:
         return [*head[:-1], adjective, *rest]
     return rest + head
 
 
 def _derive(words: list[str], rng: Random) -> list[str]:
-    adjective = _adjective(_singular(words[-1])) if len(words) <= 3 and len(words[-1]) > 5 else None
+    adjective = _adjective(singular(words[-1])) if len(words) <= 3 and len(words[-1]) > 5 else None
     return [*words[:-1], adjective] if adjective else words
 
 
