@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from ..core.hardware import Hardware
+from ..core.hardware import Hardware, check_device
 from ..core.output import writing_folder
 from ..kb import DEFAULT_KB, KbSource, load_vocabulary
 from ..kb.normalize import normalize
@@ -57,7 +57,7 @@ class Linker:
     def load(cls, kb: KbSource = DEFAULT_KB, model: str | PathLike[str] | Model | None = None, **settings: Any) -> Self:
         """`settings` are the fields of `LinkerSettings`."""
         checked = LinkerSettings.of(**settings)
-        Hardware.choose(checked.device)  # fail before any download or compiling
+        check_device(checked.device)  # fail before any download or compiling
         vocabulary = load_vocabulary(kb, checked.types, checked.under)
         opened = model if isinstance(model, Model) else Model.open(model)
         return cls(Builder.of(vocabulary, opened, hardware_for(opened, checked)), checked)

@@ -1,21 +1,19 @@
 """The `genbioel_linker` component."""
 
-import os
-import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
-import torch
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import minibatch
 
-from ..core.hardware import choose_device
+from ..core.fork import ForkSafeLock
+from ..core.hardware import check_device
 from ..corpora.stored_links import NIL, set_entity_id, store_link
 from ..kb import Vocabulary
 from ..linking.link import Link
@@ -24,10 +22,6 @@ from ..linking.settings import LinkerSettings
 from ..mentions.context import mentions_in
 from .extensions import claim_kb_ents, register_extensions, scispacy_long_forms
 from .scoring import score_links
-
-if hasattr(os, "register_at_fork"):
-    # OpenMP's threads do not survive a fork, and a worker of `nlp.pipe` that waited for them would hang.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class GenBioELLinker(Pipe):
@@ -43,7 +37,7 @@ class GenBioELLinker(Pipe):
         spans_key: str | None = None,
         overwrite: bool = False,
     ) -> None:
-        choose_device(settings.device)
+        check_device(settings.device)
         register_extensions()
         self.name = name
         self.settings = settings
@@ -52,7 +46,7 @@ class GenBioELLinker(Pipe):
         self._nlp = nlp
         self._sources: tuple[str | Path, str | Path | None] = (kb, model)
         self._linker: Linker | None = None
-        self._loading = threading.Lock()
+        self._loading = ForkSafeLock()
 
     @property
     def linker(self) -> Linker:
@@ -160,8 +154,8 @@ class GenBioELLinker(Pipe):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy loads for itself, and shares the vocabulary's pages."""
-        return Pipe.__new__, (type(self),), vars(self) | {"_linker": None, "_loading": None}
+        return Pipe.__new__, (type(self),), vars(self) | {"_linker": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _loading=threading.Lock())
+        vars(self).update(state)
         register_extensions()

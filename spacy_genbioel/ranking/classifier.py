@@ -16,7 +16,7 @@ from ..core.files import read_versioned_json, write_json
 from ..core.hardware import Hardware, has_bf16
 from ..core.lazy import lazy
 from ..generator.checkpoint import read_weights
-from ..generator.hub import find_model, is_hub_name
+from ..generator.hub import find_model, is_hub_name, revision_of
 from ..kb import Vocabulary
 from ..table import Candidates, Queries
 from .scorer import Scorer, log_odds
@@ -44,8 +44,11 @@ class SentenceEncoder:
         from transformers import AutoModel, AutoTokenizer
 
         try:
-            model = AutoModel.from_pretrained(self._source, dtype=torch.float32, attn_implementation="eager")
-            return AutoTokenizer.from_pretrained(self._source), model
+            revision = revision_of(self._source)
+            model = AutoModel.from_pretrained(
+                self._source, revision=revision, dtype=torch.float32, attn_implementation="eager"
+            )
+            return AutoTokenizer.from_pretrained(self._source, revision=revision), model
         except Exception as error:  # each of its files has a parser with errors of its own
             cause = str(error).partition("\n")[0]
             raise InputError(f"cannot be loaded as an encoder: {cause}", self._source) from None
