@@ -23,7 +23,7 @@ from .cascade import Cascade
 from .composites import Composites
 from .matching import Matcher
 from .model import Model
-from .querying import PlainQueryBuilder, QueryBuilder
+from .querying import QueryBuilder
 
 PAPER_BEAMS = 5
 
@@ -96,4 +96,4 @@ class Builder:
         """The paper's way: generate a name, and answer with the concept that has it."""
         search = TrieSearch(self.generator, Beams(beams))
         stages = Chain(Retrieve(search.retrieve), namesakes, ByProbability(self.model.checkpoint.spec.length_penalty))
-        return Cascade(PlainQueryBuilder(self.build_queries.matcher), Chain(Otherwise(stages)))
+        return Cascade(self.build_queries, Chain(Otherwise(stages)))

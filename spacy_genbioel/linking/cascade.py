@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..table import Candidates, Chain, Queries
-from .querying import Documents, PlainQueryBuilder, QueryBuilder
+from .querying import Documents, QueryBuilder
 
 
 class Ranked(NamedTuple):
@@ -15,7 +15,7 @@ class Ranked(NamedTuple):
 
 @dataclass(frozen=True)
 class Cascade:
-    build_queries: QueryBuilder | PlainQueryBuilder
+    build_queries: QueryBuilder
     stages: Chain
 
     def __call__(self, documents: Documents) -> Ranked:

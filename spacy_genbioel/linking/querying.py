@@ -72,27 +72,3 @@ class QueryBuilder:
                 own.append(asked[key])
             places.append(own)
         return Queries(list(numbers), indexes), places
-
-
-@dataclass(frozen=True)
-class PlainQueryBuilder:
-    """Generative mode's: only a shared name keeps its context."""
-
-    matcher: Matcher
-
-    def __call__(self, documents: Documents) -> tuple[Queries, list[list[int]]]:
-        spans = list(dict.fromkeys((mention.text, "") for document in documents for mention in document))
-        matches = dict(zip((text for text, _ in spans), self.matcher(spans), strict=True)) if spans else {}
-        bare = self.matcher.indexes.codec.format.context_optional
-        numbers: dict[Query, int] = {}
-        places = []
-        for document in documents:
-            firsts: dict[str, Mention] = {}
-            own = []
-            for mention in document:
-                match = matches[mention.text]
-                seen = mention if match.namesakes > 1 else firsts.setdefault(mention.text, mention)
-                left, right = ("", "") if bare and match.namesakes < 2 else (seen.left, seen.right)
-                own.append(numbers.setdefault(Query(seen.text, match.name, "", left, right), len(numbers)))
-            places.append(own)
-        return Queries(list(numbers), self.matcher.indexes), places
