@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import groupby
 
 from .mention import MAX_MENTION_CHARS
+from .short_forms import is_short_form
 
 # The lookahead keeps a pair of brackets from hiding the pair inside it. Spaces are read only once.
 _BRACKETS = re.compile(r"(?=[(\[]\s*+([^()\[\],;]{2,80}?)(?<!\s)\s*+[)\],;])")
@@ -13,12 +14,6 @@ _WORD = re.compile(r"[^\W_]+")
 _PIECE = re.compile(r"\w+(?:[-/.+]\w+)*\+?")
 _LOOK_BACK = 200
 _MINOR_WORDS = {"of", "and", "the", "in", "with", "or", "a", "to", "for", "s", "by", "on"}
-
-
-def could_be_short(text: str) -> bool:
-    if len(text) > 12 or text.count(" ") > 1 or not text[0].isalnum() or any(sign in text for sign in "=<>%"):
-        return False
-    return any(map(str.isupper, text)) or (text.isalpha() and len(text) <= 5)
 
 
 def _start_by_initials(letters: str, before: str) -> int | None:
@@ -67,11 +62,11 @@ def find_abbreviations(text: str) -> dict[str, str]:
         if inside in found:
             continue
         before = _CLAUSE_BREAK.split(text[max(0, brackets.start() - _LOOK_BACK) : brackets.start()])[-1]
-        if could_be_short(inside) and (long_form := _long_form(inside, before)):
+        if is_short_form(inside, in_brackets=True) and (long_form := _long_form(inside, before)):
             found[inside] = long_form
             continue
         last_word = "".join(before.split()[-1:])
-        if last_word.isupper() and could_be_short(last_word) and _long_form(last_word, inside) == inside:
+        if last_word.isupper() and is_short_form(last_word, in_brackets=True) and _long_form(last_word, inside) == inside:
             found.setdefault(last_word, inside)
     for short in list(found):
         found[short] = expand(found.pop(short), found)  # a long form can use an earlier short form

@@ -3,17 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from .abbreviations import could_be_short, expand, find_abbreviations
+from .abbreviations import expand, find_abbreviations
 from .mention import MAX_MENTION_CHARS, Mention
+from .short_forms import is_short_form
 
 Span = tuple[int, int, str]
 
 _OPENING = re.compile(r"\s?[(\[]\s?")
 _MOST_MENTIONS_SEARCHED = 200
-
-
-def _is_abbreviated(text: str) -> bool:
-    return 0 < len(text) <= 12 and not text[1:].islower() and could_be_short(text)
 
 
 def _bracketed_pairs(text: str, spans: list[Span]) -> dict[str, str]:
@@ -26,8 +23,8 @@ def _bracketed_pairs(text: str, spans: list[Span]) -> dict[str, str]:
             and _OPENING.fullmatch(text, end, next_start)
             and text[next_end : next_end + 1] in ")];,"
         ):
-            short, long = sorted((text[start:end], text[next_start:next_end]), key=lambda one: not _is_abbreviated(one))
-            if _is_abbreviated(short) and not _is_abbreviated(long):
+            short, long = sorted((text[start:end], text[next_start:next_end]), key=lambda one: not is_short_form(one))
+            if is_short_form(short) and not is_short_form(long):
                 pairs.setdefault(short, long)
     return pairs
 
@@ -66,7 +63,7 @@ def mentions_in(
     readings = {}
     for written, label in distinct:
         expanded, guess = expand(written, found), pairs.get(written, "")
-        if not guess and expanded == written and _is_abbreviated(written):
+        if not guess and expanded == written and is_short_form(written):
             guess = _sole_fitting(written, (other for other, kind in searched if kind == label))
         readings[written, label] = (expanded, written if expanded != written else "", guess)
 

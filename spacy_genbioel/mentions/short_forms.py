@@ -1,5 +1,15 @@
 """Whether a text looks like an abbreviation."""
 
+import re
 
-def is_short_form(text: str) -> bool:
-    return len(text) <= 3 or (len(text) <= 6 and sum(map(str.isupper, text)) >= 2)
+_SHAPE = re.compile(r"(?=.{1,12}$)[^\W_][^ =<>%]*(?: [^ =<>%]+)?")
+_ORDINARY_WORD = re.compile(r"[a-z]{3}")
+
+
+def is_short_form(text: str, in_brackets: bool = False) -> bool:
+    """Such as "MI", "5-FU" or "mtDNA". Brackets after a phrase are evidence too, so there "Cyst" and "mtdna" will do."""
+    if not _SHAPE.fullmatch(text):
+        return False
+    if in_brackets:
+        return any(map(str.isupper, text)) or (text.isalpha() and len(text) <= 5)
+    return len(text) <= 3 or (any(map(str.isupper, text[1:])) and not _ORDINARY_WORD.search(text))
