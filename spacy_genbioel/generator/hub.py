@@ -1,14 +1,17 @@
 """Finding a model by folder or by its name on the Hugging Face hub."""
 
 import glob
+import hashlib
 import re
 import sys
 from collections.abc import Iterator
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
 
+from ..core.cache import check_once
 from ..core.errors import InputError
 from ..core.manifest import MANIFEST, Manifest
 
@@ -21,6 +24,7 @@ _LATEST = "main"
 _ADAPTER = "adapter.safetensors"
 _WEIGHTS = ("model.safetensors", _ADAPTER, "pytorch_model.bin")
 _OTHER_FILES = ["*.json", "merges.txt", "word_vectors.safetensors", "classifier/*"]
+_BLOB_NAME = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -36,7 +40,8 @@ def revision_of(model: str | PathLike[str]) -> str:
 def find_model(model: str | PathLike[str]) -> Path:
     """The model's folder. A model that is whole in the cache opens no connection."""
     if is_hub_name(model):
-        return _from_hub(str(model))
+        _check_snapshot(folder := _from_hub(str(model)))
+        return folder
     folder = Path(model).expanduser()
     if not folder.is_dir():
         raise InputError("no such model folder", model)
@@ -113,3 +118,18 @@ def _from_hub(name: str) -> Path:
         f"a network, run `hf download {name} --revision {revision}`, and copy the {cache_folder.name} folder from "
         f"its cache to {cache_folder}"
     )
+
+
+def _check_blob(path: Path) -> None:
+    name = path.resolve().name
+    digest = hashlib.sha256() if len(name) == 64 else hashlib.sha1(b"blob %d\0" % path.stat().st_size)
+    with path.open("rb") as stream:
+        if hashlib.file_digest(stream, lambda: digest).hexdigest() != name:
+            raise InputError(f"is damaged; delete {path.resolve()}, and it is downloaded again", path)
+
+
+def _check_snapshot(folder: Path) -> None:
+    """The hub's cache names each file's content by its hash: SHA-256 for a large one, and git's for the rest."""
+    for path in folder.rglob("*"):
+        if path.is_file() and _BLOB_NAME.fullmatch(path.resolve().name):
+            check_once([path], path.resolve().name, partial(_check_blob, path))

@@ -1,5 +1,6 @@
 """Fetching models, from a stand-in for the hub that fills a real cache layout."""
 
+import hashlib
 import shutil
 from fnmatch import fnmatch
 from pathlib import Path
@@ -85,3 +86,13 @@ def test_every_file_in_a_manifest_is_fetched_and_no_other(remote, tmp_path):
         (root / "table[1].npy").unlink()
     with pytest.raises(InputError, match=r"lacks table\[1\].npy"):
         find_model("lab/ours")
+
+
+def test_a_damaged_file_in_the_hubs_cache_is_named(remote):
+    weights = find_model("lab/bart") / "model.safetensors"
+    content = weights.read_bytes()
+    weights.symlink_to(weights.rename(remote.cache / hashlib.sha256(content).hexdigest()))
+    assert find_model("lab/bart") == weights.parent
+    weights.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+    with pytest.raises(InputError, match="model.safetensors: is damaged"):
+        find_model("lab/bart")
