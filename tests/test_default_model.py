@@ -3,7 +3,7 @@
 import pytest
 
 import spacy_genbioel
-from spacy_genbioel import Linker, Mention
+from spacy_genbioel import Concept, Linker, Mention
 
 
 @pytest.fixture(scope="module")
@@ -68,3 +68,10 @@ def test_linking_opens_no_connection_and_leaves_no_text(nlp, cache, no_network, 
     assert spacy_genbioel.load()("Mrs Quillfeather has kidney trouble and asthma.").ents
     assert sorted(cache.rglob("*")) == before
     assert "Quillfeather" not in "".join(capfd.readouterr()) + caplog.text
+
+
+@pytest.mark.parametrize("kind", ["sign", "morphologic abnormality", "something of our own"])
+def test_a_type_that_we_know_nothing_about_is_neutral(kind):
+    concepts = [Concept("1", ("Seizure",), types=(kind,)), Concept("2", ("Epilepsy",), types=("disease",))]
+    links = Linker.load(concepts).link([Mention("seizure", "DISEASE"), Mention("seizures", "DISEASE")])
+    assert [link.id for link in links] == ["1", "1"]

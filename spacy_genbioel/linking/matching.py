@@ -12,6 +12,7 @@ from ..mentions.short_forms import is_short_form
 from ..retrieval.names import synonyms_of
 from ..retrieval.priors import Priors
 from ..table import NO_ROW, Indexes
+from ..table.labels import DISAGREES
 
 _Synonyms = dict[int, list[int]]  # those that are a mention's name, by concept
 
@@ -69,7 +70,7 @@ class Matcher:
         found, labels = _synonyms(kb, names), [label for _, label in spans]
         answers = list(map(self._answer, (text for text, _ in spans), names, found))
         concepts = kb.synonym_concepts[np.maximum(answers, 0)]
-        disagreements = types.disagree(types.fits(labels), np.arange(len(spans)), concepts).tolist()
+        disagreements = (types.agreement(labels, np.arange(len(spans)), concepts) == DISAGREES).tolist()
         known = set(filter(types.is_known, set(labels)))
 
         matches = []

@@ -66,7 +66,11 @@ def find_abbreviations(text: str) -> dict[str, str]:
             found[inside] = long_form
             continue
         last_word = "".join(before.split()[-1:])
-        if last_word.isupper() and is_short_form(last_word, in_brackets=True) and _long_form(last_word, inside) == inside:
+        if (
+            last_word.isupper()
+            and is_short_form(last_word, in_brackets=True)
+            and _long_form(last_word, inside) == inside
+        ):
             found.setdefault(last_word, inside)
     for short in list(found):
         found[short] = expand(found.pop(short), found)  # a long form can use an earlier short form

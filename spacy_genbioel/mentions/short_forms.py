@@ -7,7 +7,7 @@ _ORDINARY_WORD = re.compile(r"[a-z]{3}")
 
 
 def is_short_form(text: str, in_brackets: bool = False) -> bool:
-    """Such as "MI", "5-FU" or "mtDNA". Brackets after a phrase are evidence too, so there "Cyst" and "mtdna" will do."""
+    """Such as "MI", "5-FU" or "mtDNA". Brackets after a phrase are evidence too, so "Cyst" will do there."""
     if not _SHAPE.fullmatch(text):
         return False
     if in_brackets:

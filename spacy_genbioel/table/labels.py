@@ -1,53 +1,82 @@
-"""Which concept types an entity label points to."""
+"""Which concept types an entity label points to, and which it points away from."""
+
+import re
 
 import numpy as np
 
+from ..core.arrays import Ragged
 from ..kb import Vocabulary
 
-# Each family: labels (which also match types of the same name), then MeSH categories, UMLS types and SNOMED tags.
+FITS, NEUTRAL, DISAGREES = 1, 0, -1
+
+
+def _umls(*ranges: tuple[int, int]) -> str:
+    return " ".join(f"t{number:03}" for first, last in ranges for number in range(first, last + 1))
+
+
+# Each family: labels (which also match types of the same name), then MeSH categories, UMLS types, SNOMED tags,
+# OMOP domains and OBO namespaces.
 _FAMILIES = (
     (
         "disease diseases disorder specificdisease diseaseclass problem condition diagnosis phenotype symptom "
         "sign_symptom finding",
-        "c f t019 t020 t033 t037 t046 t047 t048 t049 t050 t184 t190 t191 disease_ontology human_phenotype",
+        f"c f t019 t020 t033 t037 t184 t190 t191 {_umls((46, 50))} morphologic_abnormality disease_ontology "
+        "human_phenotype",
     ),
     (
         "chemical chemicals simple_chemical drug drugs medication substance",
-        "d t103 t104 t109 t114 t116 t120 t121 t122 t123 t125 t126 t127 t129 t130 t131 t195 t196 t197 t200 "
-        "product medicinal_product clinical_drug",
+        f"d t103 t104 t109 t114 t116 t200 {_umls((120, 131), (195, 197))} product medicinal_product clinical_drug "
+        "chebi_ontology",
     ),
+    ("gene genes protein gene_or_gene_product ggp", "d t028 t087 t116 t123 t126 t129 t192 substance protein-coding"),
+    ("species organism taxon", f"b t194 t204 {_umls((1, 16))} genus"),
+    (
+        "anatomy organ tissue body_structure cell cell_type cellular_component",
+        f"a t017 t018 {_umls((21, 26), (29, 31))} cell_structure spec_anatomic_site uberon",
+    ),
+    ("procedure test measurement", f"e {_umls((58, 63))} regime/therapy"),
 )
+_CODED_TYPE = re.compile(r"[a-nvz]|t\d{3}")  # a MeSH category or a UMLS type, even one that is in no family
+_KNOWN_TYPES = {name for family in _FAMILIES for names in family for name in names.split()}
+_MOST_LABELS = 1000
+
+
+def _key(name: str) -> str:
+    return name.casefold().replace(" ", "_")
 
 
 class LabelTypes:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._concept_types = vocabulary.concept_types
-        self._type_names = [name.casefold().replace(" ", "_") for name in vocabulary.types]
+        self._concept_types: Ragged = vocabulary.concept_types
+        self._type_names = list(map(_key, vocabulary.types))
+        self._is_known = np.array(
+            [name in _KNOWN_TYPES or bool(_CODED_TYPE.fullmatch(name)) for name in self._type_names], bool
+        )
         self._by_label: dict[str, np.ndarray] = {}
 
-    def _fitting(self, label: str) -> np.ndarray:
-        """For each of the vocabulary's types, whether it fits the label."""
-        if label not in self._by_label:
-            names = {label.casefold().replace(" ", "_")}
+    def _of_types(self, label: str) -> np.ndarray:
+        """For each of the vocabulary's types, its agreement. With no type that fits, the label says nothing."""
+        if (agreement := self._by_label.get(label)) is None:
+            names = {_key(label)}
             for labels, types in _FAMILIES:
-                if not names.isdisjoint(labels.split()):
+                if _key(label) in labels.split():
                     names.update(labels.split(), types.split())
-            self._by_label[label] = np.array([name in names for name in self._type_names], bool)
-        return self._by_label[label]
+            fits = np.array([name in names for name in self._type_names], bool)
+            agreement = np.where(fits, FITS, np.where(self._is_known & fits.any(), DISAGREES, NEUTRAL)).astype(np.int8)
+            if len(self._by_label) < _MOST_LABELS:
+                self._by_label[label] = agreement
+        return agreement
 
     def is_known(self, label: str) -> bool:
         """Whether the label names a kind of concept that this vocabulary has."""
-        return bool(self._fitting(label).any())
+        return bool(self._of_types(label).any())
 
-    def fits(self, labels: list[str]) -> np.ndarray:
-        """[labels, types]: whether the type fits the label. Every type fits a label that is not known."""
-        fitting = np.array([self._fitting(label) for label in labels])
-        return fitting | ~fitting.any(1, keepdims=True)
-
-    def disagree(self, fits: np.ndarray, label_of: np.ndarray, concepts: np.ndarray) -> np.ndarray:
-        """For each concept, whether it has types and none fits its label, a row of `fits`."""
-        if fits.all():
-            return np.zeros(len(concepts), bool)
-        rows, types = self._concept_types.gather(concepts)
-        has_types = np.bincount(rows, minlength=len(concepts)) > 0
-        return has_types & (np.bincount(rows, fits[label_of[rows], types], len(concepts)) == 0)
+    def agreement(self, labels: list[str], label_of: np.ndarray, concepts: np.ndarray) -> np.ndarray:
+        """For each concept, how its best type stands to one of `labels`. A type that we know nothing of is neutral."""
+        numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+        table, found = np.array(list(map(self._of_types, numbers))), np.full(len(concepts), NEUTRAL, np.int8)
+        if table.any():
+            rows, types = self._concept_types.gather(concepts)
+            found[rows] = DISAGREES
+            np.maximum.at(found, rows, table[np.array(list(map(numbers.get, labels)))[label_of[rows]], types])
+        return found

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...mentions.short_forms import is_short_form
 from ...table import Columns
+from ...table.labels import DISAGREES, FITS
 from .pairs import Pairs, feature
 
 
@@ -17,8 +18,8 @@ def wording(pairs: Pairs) -> Columns:
     }
 
 
-@feature("label_disagrees")
+@feature("label_fits", "label_disagrees")
 def label(pairs: Pairs) -> Columns:
-    labels = pairs.queries.indexes.labels
-    fits = labels.fits([query.label for query in pairs.queries.items])
-    return {"label_disagrees": labels.disagree(fits, pairs.query, pairs.concept)}
+    labels = [query.label for query in pairs.queries.items]
+    agreement = pairs.queries.indexes.labels.agreement(labels, pairs.query, pairs.concept)
+    return {"label_fits": agreement == FITS, "label_disagrees": agreement == DISAGREES}
