@@ -17,12 +17,10 @@ _BRANCHES = 20
 _HIERARCHY_COUNTS = ("parent_links", "unknown_parents")
 
 
-def printable(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text)
-
-
 def _line(title: str, text: object) -> None:
-    echo(printable(f"{title:<20}{text}"))
+    from ..corpora.document import one_line
+
+    echo(one_line(f"{title:<20}{text}"))
 
 
 def _counted(counts: dict[str, int]) -> str:
@@ -80,10 +78,7 @@ def show(
     vocabulary = load_vocabulary(kb)
     row = vocabulary.row_of(concept_id.strip())
     if row is None:
-        cause = (
-            f"has no concept with that id; its ids look like {vocabulary.ids[0]}, and `genbioel lookup` takes a name"
-        )
-        raise InputError(printable(cause), kb)
+        raise InputError(f"has no concept {concept_id!r}; `genbioel lookup` finds the id for a name", kb)
     concept = vocabulary.concept(row)
     names = [{"name": name, "kind": kind, "source": source} for name, (kind, source) in concept.labels().items()]
     parents = [_named(vocabulary, parent) for parent in vocabulary.parents.row(row)]

@@ -173,7 +173,7 @@ def test_show(folder, tmp_path):
     ]
     shown = json.loads(genbioel("kb", "show", "renal", "--kb", folder, "--json").stdout)
     assert (shown["id"], shown["children"], shown["parents"]) == ("kidney", 1, [{"id": "ill", "name": "Disease"}])
-    with pytest.raises(InputError, match="no concept with that id"):
+    with pytest.raises(InputError, match="no concept 'liver'"):
         genbioel("kb", "show", "liver", "--kb", folder)
     load_vocabulary({"1": "red\x9b31m\u202e"}).save(tmp_path / "odd")
     assert not set("\x9b\u202e") & set(genbioel("kb", "show", "1", "--kb", tmp_path / "odd").stdout)
