@@ -175,9 +175,9 @@ def infon(node: Node, *names: str) -> Any:
 
 
 def _text(node: Node) -> str:
-    if not isinstance(text := node.get("text") or "", str):
+    if not isinstance(text := node.get("text"), str | None):
         raise InputError('"text" must be a string')
-    return whole_characters(text)
+    return whole_characters(text or "")
 
 
 def _containers(node: Node) -> Iterator[Node]:

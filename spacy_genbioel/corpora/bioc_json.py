@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..core.errors import InputError
-from ..core.files import MAX_LINE_CHARS, Source, check_line, parse_json, unchecked_lines
+from ..core.files import Source, parse_json, unchecked_lines
 from .bioc import Collection, collection_of, count_other_headers, infons, linked_node, read_document
 from .checking import Records
 from .document import Document
-from .jsonl import dump_json, json_lines
+from .jsonl import dump_json, json_lines, whole_json
 
 _DOCUMENTS_KEYS = ("documents", "PubTator3")
 
@@ -43,16 +43,6 @@ def _collection(content: Any, shape: str, source: Source) -> Iterator[tuple[Any,
     return ((node, collection) for node in content[key])
 
 
-def _whole(source: Source, lines: Iterable[tuple[int, str]]) -> Any:
-    text = bytearray()  # a list of short lines would take many times the room
-    for number, line in lines:
-        text += check_line(line, source, number).encode()
-        if len(text) > MAX_LINE_CHARS:
-            cause = f"is over the limit of {MAX_LINE_CHARS:,} bytes; give it a document a line, or use BioC XML"
-            raise InputError(cause, source)
-    return parse_json(text.decode(), source)
-
-
 def _nodes(source: Source) -> Iterator[tuple[Any, Collection]]:
     lines, content = unchecked_lines(source), None
     first = next(lines, (1, ""))
@@ -63,7 +53,7 @@ def _nodes(source: Source) -> Iterator[tuple[Any, Collection]]:
     single = Collection(json_shape="lines")
     if _is_document(content):
         yield from ((node, single) for _, node in json_lines(source, lines))
-    elif _is_document(content := _whole(source, lines)):
+    elif _is_document(content := whole_json(source, lines)):
         yield content, single
     elif not isinstance(content, list):
         yield from _collection(content, "collection", source)

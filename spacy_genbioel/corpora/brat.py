@@ -1,5 +1,6 @@
 """brat standoff: `name.txt` with `name.ann`. Offsets count every character of the text file."""
 
+import os
 import re
 import shutil
 from codecs import BOM_UTF8
@@ -49,6 +50,18 @@ class TextFile(Original):
     def extras(self) -> Counter[str]:
         kinds = _OTHER_LINES | {"T": "annotation ids"}
         return Counter(kinds[kind] for line in self.lines if (kind := line.lstrip()[:1]) in kinds)
+
+
+def pair_of(path: Path) -> tuple[Path, Path]:
+    """The .txt and the .ann file that `path` is one of, whatever the case of their suffixes."""
+
+    def spelt(suffix: str) -> Path:
+        spellings = [path] * (path.suffix.lower() == suffix) + [
+            path.with_suffix(one) for one in (suffix, suffix.upper())
+        ]
+        return next(filter(os.path.lexists, spellings), spellings[0])
+
+    return spelt(".txt"), spelt(".ann")
 
 
 def _key(line: str) -> str:
@@ -104,7 +117,8 @@ def read_annotations(path: Path, text: str) -> list[Annotation]:
 def read_brat(source: Source, name: str) -> Records:
     if source.is_pipe:
         raise InputError("brat is a pair of files, so it cannot come through a pipe", source)
-    text_file, path = Source(source.path.with_suffix(".txt")), source.path.with_suffix(".ann")
+    text_path, path = pair_of(source.path)
+    text_file = Source(text_path)
     text, own = read_text(text_file, MAX_TEXT_CHARS), TextFile(path, Path(name).with_suffix(""), _lines(path))
     own.mark = "\ufeff" if text_file.start().startswith(BOM_UTF8) else ""
     # brat counts a byte-order mark, but an editor may have added it since.

@@ -19,4 +19,4 @@ def read_cometa(source: Source, name: str) -> Records:
         pattern = re.escape(term)
         found = re.search(rf"\b{pattern}\b", example, re.IGNORECASE) or re.search(pattern, example, re.IGNORECASE)
         text, (start, end) = (example, found.span()) if found else (term, (0, len(term)))
-        yield Document(f"{name}:{line}", text, [Annotation(start, end, ids=split_id_field(ids))])
+        yield Document(f"{name}:{line}", text, [Annotation(start, end, ids=split_id_field(ids.removesuffix(".0")))])

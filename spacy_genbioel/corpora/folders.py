@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from ..core.errors import InputError
 from ..core.files import STANDARD_INPUT, is_unicode
-from .brat import SETTINGS_FILES
+from .brat import SETTINGS_FILES, pair_of
 
-_BRAT_SUFFIXES = (".ann", ".txt")
 _CLUTTER = {*SETTINGS_FILES, "thumbs.db", "desktop.ini", "__macosx"}
 
 
@@ -67,7 +66,7 @@ def input_files(paths: Iterable[Path]) -> list[InputFile]:
             for file, cause in sorted(_walk(path, visited)) or [(path, "the folder has no files")]:
                 found.setdefault(_absolute(file), (file, cause))
             roots.append(_absolute(path))
-    companions = {file.with_suffix(".txt") for file in found if file.suffix in (".ann", ".concept")}
+    companions = {pair_of(file)[0] for file in found if file.suffix.lower() in (".ann", ".concept")}
     root, files = Path(os.path.commonpath(roots)) if roots else None, []
     for absolute, (path, cause) in found.items():
         if absolute not in companions:
@@ -80,5 +79,5 @@ def input_files(paths: Iterable[Path]) -> list[InputFile]:
 def files_read(paths: Iterable[Path]) -> list[Path]:
     """Every file that reading `paths` opens: brat's come in pairs, and standard input can be a file."""
     files = [Path("/dev/stdin") if file.path == STANDARD_INPUT else file.path for file in input_files(paths)]
-    pairs = (file.with_suffix(suffix) for file in files if file.suffix in _BRAT_SUFFIXES for suffix in _BRAT_SUFFIXES)
+    pairs = (one for file in files if file.suffix.lower() in (".ann", ".txt") for one in pair_of(file))
     return [*files, *pairs]

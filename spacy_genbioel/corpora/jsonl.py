@@ -2,13 +2,14 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TextIO
 
 from ..core.errors import InputError
-from ..core.files import Source, check_line, parse_json, unchecked_lines
+from ..core.files import MAX_LINE_CHARS, Source, check_line, parse_json, unchecked_lines
 from .checking import BadSpan, Records, checked_name, checked_pieces, checked_span, whole_characters
 from .document import CONTROLS, Annotation, Document, Original
 from .ids import split_ids
@@ -79,6 +80,24 @@ def json_lines(source: Source, lines: Iterable[tuple[int, str]]) -> Iterator[tup
             yield number, error
 
 
+def whole_json(source: Source, lines: Iterable[tuple[int, str]]) -> Any:
+    text = bytearray()  # a list of short lines would take many times the room
+    for number, line in lines:
+        text += check_line(line, source, number).encode()
+        if len(text) > MAX_LINE_CHARS:
+            cause = f"is over the limit of {MAX_LINE_CHARS:,} bytes; give it a document a line"
+            raise InputError(cause, source)
+    return parse_json(text.decode(), source)
+
+
+def _contents(source: Source) -> Iterator[tuple[str, int, Any]]:
+    """Each line's, or each item's where the file is one list or one indented object, with what to call it."""
+    if not re.match(rb"\s*(\[\s*\{|\{\s*\n)", source.start().removeprefix(BOM_UTF8)):
+        return (("line", *line) for line in json_lines(source, unchecked_lines(source)))
+    content = whole_json(source, unchecked_lines(source))
+    return (("record", *item) for item in enumerate(content if isinstance(content, list) else [content], 1))
+
+
 def _document(content: Any, name: str, text_key: str, id_key: str) -> Document:
     record = content if isinstance(content, dict) else {}
     text_key, id_key = _key(record, text_key), _key(record, id_key)
@@ -92,21 +111,21 @@ def _document(content: Any, name: str, text_key: str, id_key: str) -> Document:
 
 
 def read_jsonl(source: Source, name: str, text_key: str | None = None, id_key: str | None = None) -> Records:
-    for number, content in json_lines(source, unchecked_lines(source)):
+    for unit, number, content in _contents(source):
         if isinstance(content, InputError):
             yield content
             continue
         try:
             document = _document(content, f"{name}:{number}", text_key or "text", id_key or "id")
         except InputError as error:
-            yield InputError(str(error), source, number)
+            yield InputError(str(error), f"{source}, {unit} {number}")
             continue
         for place, span in enumerate(_get(content, "spans") or ()):
             try:
                 document.annotations.append(_annotation(place, span, document.text))
             except InputError as error:
                 document.unread_spans += 1
-                yield BadSpan(f"span {place + 1}: {error}", source, number)
+                yield BadSpan(f"span {place + 1}: {error}", f"{source}, {unit} {number}")
         yield document
 
 

@@ -12,7 +12,8 @@ from .checking import BadSpan, Records, RecordSize, checked_span
 from .document import Annotation, Document, Original, Passage, one_line
 from .ids import NO_ID, id_field, split_id_field
 
-_PASSAGE = re.compile(r"([^|\t]+)\|([\w -]{1,50})\|(.*)", re.DOTALL)
+# Files that were joined have byte-order marks inside.
+_PASSAGE = re.compile(r"\ufeff?([^|\t]+)\|([\w -]{1,50})\|(.*)", re.DOTALL)
 _KINDS = {"t": "title", "a": "abstract"}
 _ID_COLUMN = 5
 
@@ -169,7 +170,7 @@ def _sections(document: Document) -> list[tuple[str, str]]:
 
 
 def _written_anew(document: Document, lost: Counter[str]) -> str:
-    name = one_line(document.id).replace("|", "_").strip() or "document"
+    name = re.sub(r"[|\ufeff]", "_", one_line(document.id)).strip() or "document"
     lines = [f"{name}|{kind}|{one_line(text)}" for kind, text in _sections(document)]
     lost["document ids that were respelt"] += name != document.id
     lost["texts whose tabs, line breaks or control characters became spaces"] += any(

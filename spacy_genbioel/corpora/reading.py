@@ -8,13 +8,14 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.files import Source, first_lines, plain_name, read_text
+from ..core.tables import MAX_ROWS_ABOVE_HEADER
 from ..mentions.mention import MAX_MENTION_CHARS
 from .articles import read_jats, read_pubmed
 from .askapatient import is_published_file, read_askapatient
 from .bioc_json import is_bioc_json, read_bioc_json
 from .bioc_xml import read_bioc_xml
 from .biosyn import read_biosyn
-from .brat import TextFile, read_brat
+from .brat import TextFile, pair_of, read_brat
 from .checking import BadSpan, Records, nth_document, whole_characters
 from .cometa import read_cometa
 from .document import MAX_TEXT_CHARS, Document
@@ -28,6 +29,7 @@ MAX_SPAN_LAYERS = 20
 _BY_SUFFIX = {".ann": "brat", ".concept": "biosyn", ".spacy": "spacy", ".xlsx": "csv", ".pubtator": "pubtator"}
 _XML_SUFFIXES = {".xml": "bioc", ".nxml": "jats"}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_TABLE_SUFFIXES = (".csv", ".tsv")
 _NOT_PLAIN_TEXT = {".pdf", ".doc", ".docx", ".rtf", ".xls", ".zip", ".tar", ".html", ".png", ".jpg"}
 _XML_START = re.compile(
     r"\s*<(\?xml|!DOCTYPE (collection|Pubmed|article|pmc)|collection\b|Pubmed|pmc-|article [^>]*xmlns)"
@@ -88,7 +90,7 @@ def _markup_format(start: str, suffix: str, options: InputOptions) -> str | None
     if suffix in _JSON_SUFFIXES or (not suffix and re.match(r'\s*(\[\s*)?\{\s*"', start)):
         if is_bioc_json(start, suffix == ".json") and not options.text_column:
             return "bioc-json"
-        return None if suffix == ".json" else "jsonl"
+        return "jsonl"
     return None
 
 
@@ -98,22 +100,23 @@ def _format_of(source: Source, options: InputOptions) -> str | None:
         return _BY_SUFFIX[suffix]
     if suffix in _NOT_PLAIN_TEXT:
         return None
-    if suffix == ".txt" and os.path.lexists(source.path.with_suffix(".ann")):
+    if source.path.suffix.lower() == ".txt" and os.path.lexists(pair_of(source.path)[1]):
         return "brat"
-    if (format := _markup_format(source.start().decode("utf-8-sig", "replace"), suffix, options)) or suffix == ".json":
+    if format := _markup_format(source.start().decode("utf-8-sig", "replace"), suffix, options):
         return format
     if is_published_file(source):
         return "askapatient"
-    first, _, third = (first_lines(source, 3) + [""] * 3)[:3]
+    lines = first_lines(source, MAX_ROWS_ABOVE_HEADER)
+    first, _, third = (lines + [""] * 3)[:3]
     if is_pubtator(first):
         return "pubtator"
-    if re.search(r"general.snomed.id", first, re.IGNORECASE):
+    if re.search(r"general.?snomed.?id", "\n".join(lines) if suffix in _TABLE_SUFFIXES else first, re.IGNORECASE):
         return "cometa"
     if first.strip().isalnum() and re.match(r"\d+\t\d+\t.+\t", third):
         return "gsc"
     if options.annotated and first.rstrip("\t").count("\t") == 2:
         return "askapatient"
-    return "csv" if suffix in (".csv", ".tsv") or (options.text_column and source.is_pipe) else "text"
+    return "csv" if suffix in _TABLE_SUFFIXES or (options.text_column and source.is_pipe) else "text"
 
 
 def is_corpus(path: Path) -> bool:
@@ -138,9 +141,8 @@ def _records(file: InputFile, options: InputOptions) -> Records:
         if file.fault:
             raise file.fault
         if (format := options.format or _format_of(source, options)) is None:
-            suffix = plain_name(source).suffix
-            kind = ".json files other than BioC" if suffix == ".json" else f"{suffix} files"
-            raise InputError(f"{kind} are not read; export the text, or name a format with --input-format", source)
+            cause = "files are not read; export the text, or name a format with --input-format"
+            raise InputError(f"{plain_name(source).suffix} {cause}", source)
         for record in READERS[format](source, file.name, options):
             if isinstance(record, Document):
                 number += 1

@@ -65,7 +65,8 @@ def test_a_bad_record_is_skipped(tmp_path, name, content, cause):
     [
         ("a.xml", '<?xml version="1.0" encoding="euc-jp"?><collection/>', "encoding"),
         ("a.xml", "<ClinicalDocument>Smith</ClinicalDocument>", "has no BioC <document>"),
-        ("a.json", '{"Smith": 1}', "other than BioC are not read"),
+        ("a.json", '{"Smith": 1}', "expected an object whose"),
+        ("a.pdf", "Smith", ".pdf files are not read"),
         ("a.spacy", "Smith", "not a DocBin"),
         ("a.txt.gz", "Smith", "not compressed"),
         ("a.xlsx", "Smith", "workbook"),

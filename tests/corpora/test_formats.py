@@ -77,6 +77,9 @@ def test_discontinuous_and_overlapping_entities(tmp_path, format):
             "a.csv",
             "ID\tTerm\tGeneral SNOMED ID\tSpecific SNOMED ID\tExample\n1\tHeadache\t25\t26\tBad headache\n",
         ),
+        ("a.csv", "Export\n\nTerm;General SNOMED ID;Example\nheadache;25.0;\n"),
+        ("a.json", '[\n {"text": "headache",\n  "spans": [{"start": 0, "end": 8, "kb_id": "25"}]}\n]'),
+        ("a.txt", "\n\ufeff7|t|headache\n7\t0\t8\theadache\tDisease\t25\n"),
         ("7.concept", "7||4|12||Disease||headache||25\n"),
         ("a.jsonl", '{"text": "Bad headache", "spans": [{"start": 4.0, "end": 12, "kb_id": 25}]}'),
     ],
@@ -204,3 +207,9 @@ def test_articles_as_pmc_serves_them(tmp_path):
     article = JATS.partition("\n")[2].replace("&beta;", "").replace('"pmid"', '"other"')
     documents, _ = read(write(tmp_path / "a.xml", f"<pmc-articleset>{article * 2}</pmc-articleset>"))
     assert [document.id for document in documents] == ["PMC5", "PMC5"]
+
+
+def test_a_brat_pair_with_capital_suffixes(tmp_path):
+    write(tmp_path / "A.TXT", "gout"), write(tmp_path / "A.ANN", "T1\tX 0 4\tgout")
+    for path in tmp_path, tmp_path / "A.TXT":
+        assert list(map(mentions, read(path)[0])) == [[("gout", ())]]
