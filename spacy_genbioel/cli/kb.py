@@ -30,31 +30,44 @@ def build(
         list[str] | None, Option(help="A vocabulary that adds names and definitions, but no concepts.")
     ] = None,
     types: options.Types = None,
+    under: Annotated[
+        list[str] | None, Option(help="Keep only the concepts with these ids, and those below them.", metavar="ID")
+    ] = None,
     names: Annotated[Literal["all", "shortest", "sampled"], Option(help="Which of a concept's names to keep.")] = "all",
     shared_names: Annotated[Literal["keep", "paper"], Option(help="paper leaves a name to one concept.")] = "keep",
-    source: Annotated[list[str] | None, _umls("Keep names from these sources, such as MSH.")] = None,
+    source: Annotated[list[str] | None, _umls("Keep names from these sources, such as MSH, or OMOP's SNOMED.")] = None,
     language: Annotated[list[str] | None, _umls("Keep names in these languages, such as ENG.")] = None,
     semantic_type: Annotated[list[str] | None, _umls("Keep concepts of these types, such as T047, or st21pv.")] = None,
-    codes_of: Annotated[str | None, _umls("Make this source's codes alternate ids, such as MSH.")] = None,
+    codes_of: Annotated[
+        str | None, Option(help="Make this source's equivalent codes alternate ids, such as MSH.")
+    ] = None,
     id_column: Annotated[str | None, _column("ids")] = None,
     name_column: Annotated[str | None, _column("names")] = None,
-    synonym_column: Annotated[str | None, _column("synonyms")] = None,
+    synonym_column: Annotated[list[str] | None, _column("synonyms (repeat it for several)")] = None,
     type_column: Annotated[str | None, _column("types")] = None,
     definition_column: Annotated[str | None, _column("definitions")] = None,
+    parent_column: Annotated[str | None, _column("parents' ids")] = None,
     separator: Annotated[
         str | None, Option(help="What stands between the synonyms in a cell.", rich_help_panel="Tables")
     ] = None,
 ) -> None:
     """Compile vocabularies into a folder that loads at once."""
+    from ..core.errors import InputError
     from ..core.output import check_folder
     from ..corpora.gold import mentions_as_names
-    from ..corpora.reading import is_corpus, read_corpus
+    from ..corpora.reading import files_read, is_corpus, read_corpus
     from ..kb import ReadOptions, load_vocabulary
     from ..kb.building import build_vocabulary
+    from ..kb.loading import files_of
     from ..kb.vocabulary import KIND
     from ..linking.model import Model
 
-    check_folder(output, KIND, [*sources, *(corpus or ()), *(enrich or ()), model])
+    vocabularies = [*sources, *(enrich or ())]
+    for file in map(Path, vocabularies):
+        if is_corpus(file):
+            raise InputError("is annotated text, not a vocabulary; to use its mentions, give it to --corpus", file)
+    reads = [file for vocabulary in vocabularies for file in files_of(vocabulary)]
+    check_folder(output, KIND, [*reads, *files_read(corpus or ()), model])
     opened = Model.open(model)
     how = ReadOptions(
         tuple(options.listed(source)),
@@ -63,16 +76,15 @@ def build(
         codes_of,
         id_column,
         name_column,
-        synonym_column,
+        tuple(synonym_column or ()),
         type_column,
         definition_column,
+        parent_column,
         separator,
     )
-    beside = [source for source in sources[1:] if is_corpus(Path(source))]
-    mentions = mentions_as_names(read_corpus([*(corpus or []), *map(Path, beside)]))
-    sources = [source for source in sources if source not in beside]
+    mentions = mentions_as_names(read_corpus(corpus or []))
     kb = build_vocabulary(sources, how, enrich or [], mentions, names, shared_names)
-    kb = load_vocabulary(kb, options.listed(types))
+    kb = load_vocabulary(kb, options.listed(types), options.listed(under))
     opened.indexes(kb).save(output)
     echo(f"Wrote {len(kb):,} concepts with {len(kb.synonyms):,} names to {output}")
     if kb.holds_mentions:

@@ -2,27 +2,28 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
-from datetime import date
-from io import BytesIO
+from collections import Counter
+from collections.abc import Callable
 from itertools import islice
-from typing import Any, NamedTuple
-from zipfile import BadZipFile, ZipFile
+from typing import NamedTuple
 
 from .errors import InputError
-from .files import MAX_LINE_CHARS, Input, Source, first_lines, opened, plain_name, raw_lines
+from .files import MAX_LINE_CHARS, Input, Source, first_lines, raw_lines
+from .workbooks import Rows, is_workbook, read_sheets
 
 MAX_ROWS_ABOVE_HEADER = 50
-MAX_WORKBOOK_BYTES = 2_000_000_000
+MAX_COLUMNS = 16_384  # Excel's own limit
 _DELIMITERS = "\t,;|"
+_WHOLLY_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
-Rows = Iterator[tuple[int, list[str]]]
+HeaderTest = Callable[[list[str]], bool]
 
 
 class Table(NamedTuple):
     header: list[str]
     line: int
     rows: Rows  # with their line numbers, as wide as the header, and never empty
+    delimiter: str = ""  # with the space that follows it, if one does; none for a sheet
 
 
 def header_key(header: str) -> str:
@@ -30,14 +31,10 @@ def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold())
 
 
-def _text_rows(path: Input, delimiter: str, quoted: bool) -> Rows:
+def _quoted_rows(source: Source, delimiter: str) -> Rows:
     csv.field_size_limit(MAX_LINE_CHARS)
     reader = csv.reader(
-        raw_lines(path),
-        delimiter=delimiter[0],
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=delimiter.endswith(" "),
-        strict=True,
+        raw_lines(source), delimiter=delimiter[0], skipinitialspace=delimiter.endswith(" "), strict=True
     )
     line = 1
     try:
@@ -46,80 +43,95 @@ def _text_rows(path: Input, delimiter: str, quoted: bool) -> Rows:
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f'a quoted cell is not closed properly ({error}); write a " in a cell as ""', path, line
+            f'a quoted cell is not closed properly ({error}); write a " in a cell as ""', source, line
         ) from None
 
 
-def _cell_text(cell: Any, path: Input) -> str:
-    value = cell.value
-    if isinstance(value, date):
-        return f"{value:%Y-%m-%d}"
-    if isinstance(value, int | float) and not isinstance(value, bool) and value == int(value):
-        if abs(value) >= 1e15:
-            cause = f"cell {cell.coordinate} is a number of over 15 digits, which spreadsheets round; store it as text"
-            raise InputError(cause, path, cell.row)
-        # The format 000 shows 7 as 007.
-        return str(int(value)).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
-    return "" if value is None else str(value)
+def _unwrapped(cell: str) -> str:
+    return quoted[1].replace('""', '"') if (quoted := _WHOLLY_QUOTED.fullmatch(cell)) else cell
 
 
-def _sheets(path: Input) -> list[Rows]:
-    from openpyxl import load_workbook
-
-    def rows(sheet: Any) -> Rows:
-        sheet.reset_dimensions()  # some programs record the wrong size
-        for line, cells in enumerate(sheet.iter_rows(), 1):
-            yield line, [_cell_text(cell, path) for cell in cells]
-
-    with opened(path) as stream:
-        content = BytesIO(stream.read())
-    try:
-        if sum(entry.file_size for entry in ZipFile(content).infolist()) > MAX_WORKBOOK_BYTES:
-            raise InputError(f"unpacks to over {MAX_WORKBOOK_BYTES:,} bytes; save it as CSV", path)
-        sheets = load_workbook(content, read_only=True, data_only=True).worksheets
-    except (BadZipFile, KeyError):
-        raise InputError("is not an xlsx workbook", path) from None
-    return [rows(sheet) for sheet in sheets if sheet.sheet_state == "visible"]
+def _unquoted_rows(source: Source) -> Rows:
+    """Each line is a row and each tab ends a cell, so a quote is text, unless a pair of them wraps a whole cell."""
+    for number, line in enumerate(raw_lines(source), 1):
+        row = line.rstrip("\r\n").split("\t")
+        yield number, list(map(_unwrapped, row)) if '"' in line else row
 
 
-def _under_header(path: Input, rows: Rows, is_header: Callable[[list[str]], bool]) -> Table | None:
+def _under_header(source: Source, rows: Rows, is_header: HeaderTest, delimiter: str = "") -> Table | None:
     for line, row in islice(rows, MAX_ROWS_ABOVE_HEADER):
+        if len(row) > MAX_COLUMNS:
+            raise InputError(f"the row is over the limit of {MAX_COLUMNS:,} columns", source, line)
         if is_header(header := [cell.strip() for cell in row]):
-            return Table(header, line, _body(path, header, rows))
+            return Table(header, line, _body(source, header, rows, bool(delimiter)), delimiter)
     return None
 
 
-def _body(path: Input, header: list[str], rows: Rows) -> Rows:
+def _body(source: Source, header: list[str], rows: Rows, is_text: bool) -> Rows:
+    width = len(header)
     for line, row in rows:
-        if any(map(str.strip, row[len(header) :])) and plain_name(path).suffix != ".xlsx":
-            cause = f"has {len(row)} cells, not {len(header)}; quote any cell that holds the separator"
-            raise InputError(cause, path, line)
+        if is_text and len(row) > width and any(map(str.strip, row[width:])):
+            raise InputError(
+                f"has {len(row)} cells, not {width}; quote any cell that holds the separator", source, line
+            )
         if any(map(str.strip, row)) and row != header:
-            yield line, (row + [""] * len(header))[: len(header)]
+            yield line, row if len(row) == width else (row + [""] * width)[:width]
 
 
-def _delimiter(path: Input, is_header: Callable[[list[str]], bool]) -> str:
-    """The separator that gives the first header, and the widest, with the space that follows it there."""
-    for line in first_lines(path, MAX_ROWS_ABOVE_HEADER):
-        rows = {mark: [cell.strip().strip('"') for cell in line.split(mark)] for mark in _DELIMITERS}
+def _first_header(source: Source, is_header: HeaderTest) -> tuple[list[str], str]:
+    """The first header, split as widely as it can be, and its separator with the space that follows it there."""
+    for line in first_lines(source, MAX_ROWS_ABOVE_HEADER):
+        rows = {mark: [cell.strip().strip('"') for cell in line.split(mark, MAX_COLUMNS)] for mark in _DELIMITERS}
         if fitting := [mark for mark, row in rows.items() if is_header(row)]:
             mark = max(fitting, key=lambda mark: len(rows[mark]))
-            return f"{mark} " if f"{mark} " in line else mark
-    return ","
+            return rows[mark], f"{mark} " if f"{mark} " in line else mark
+    return [], ","
 
 
-def read_tables(path: Input, is_header: Callable[[list[str]], bool], wanted: str, quoted: bool = True) -> list[Table]:
-    """The file's table, or each sheet's. `wanted` describes the header, for the error."""
-    path = Source.of(path)
-    if plain_name(path).suffix == ".xlsx":
-        tables = [table for rows in _sheets(path) if (table := _under_header(path, rows, is_header))]
+def read_tables(
+    path: Input,
+    is_header: HeaderTest,
+    wanted: str,
+    quoted: bool | HeaderTest = True,
+    left_out: Counter[str] | None = None,
+) -> list[Table]:
+    """The file's table, or each sheet's. `wanted` describes the header, for the error.
+
+    `quoted` says, perhaps from the header, whether quotes in a tab-separated file can hold tabs and line breaks. With
+    another separator they always can. `left_out` counts the sheets that are not read.
+    """
+    source = Source.of(path)
+    if is_workbook(source):
+        found = [rows and _under_header(source, rows, is_header) for rows in read_sheets(source)]
     else:
-        delimiter = _delimiter(path, is_header)
-        table = _under_header(path, _text_rows(path, delimiter, quoted), is_header)
-        tables = [table] if table else []
+        header, delimiter = _first_header(source, is_header)
+        as_csv = delimiter[0] != "\t" or (quoted if isinstance(quoted, bool) else quoted(header))
+        rows = _quoted_rows(source, delimiter) if as_csv else _unquoted_rows(source)
+        found = [_under_header(source, rows, is_header, delimiter)]
+    tables = [table for table in found if isinstance(table, Table)]
     if not tables:
-        raise InputError(f"found no header with {wanted} in the first {MAX_ROWS_ABOVE_HEADER} rows", path, 1)
+        raise InputError(f"found no header with {wanted} in the first {MAX_ROWS_ABOVE_HEADER} rows", source, 1)
+    if left_out is not None:
+        left_out["sheets that are hidden or have no header"] += len(found) - len(tables)
     return tables
+
+
+def holds_rows(table: Table, row: list[str]) -> bool:
+    """Whether a cell of several lines looks like whole rows, which two stray quotes have made into one."""
+    if not table.delimiter:
+        return False
+    mark = table.delimiter[0]
+    in_prose = f"{mark} " if table.delimiter in (",", ";") else "\0"
+    for place, cell in enumerate(row):
+        if mark in cell and len(lines := re.split(r"\r\n?|\n", cell)) > 1:
+            first, *others = lines
+            usual = (len(row), place + first.count(mark) + 1)
+            widths = [line.count(mark) + 1 for line in others]
+            widths[-1] += len(row) - place - 1
+            for line, width in zip(others, widths, strict=True):
+                if width in usual and width > 1 and in_prose not in line and (mark in line or mark in first):
+                    return True
+    return False
 
 
 def read_columns(path: Input, *headers: str, quoted: bool = True) -> Rows:

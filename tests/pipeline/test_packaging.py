@@ -18,7 +18,7 @@ from ..helpers import PUBTATOR, ROOT, genbioel, ruled_pipeline, run_python, writ
 
 def test_a_model_wheel_loads_by_name_in_a_fresh_environment(tmp_path, tiny_model, kb_file):
     corpus = write(tmp_path / "notes.pubtator", PUBTATOR)
-    genbioel("kb", "build", kb_file, corpus, "--model", tiny_model, "-o", tmp_path / "kb")
+    genbioel("kb", "build", kb_file, "--corpus", corpus, "--model", tiny_model, "-o", tmp_path / "kb")
     ner = spacy.blank("en")
     ner.add_pipe("entity_ruler").add_patterns([{"label": "DISEASE", "pattern": "weak kidneys"}])
     ner.to_disk(tmp_path / "ner")

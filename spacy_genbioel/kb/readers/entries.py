@@ -1,14 +1,12 @@
-"""What the readers share: a concept from names of several kinds, replaced ids, and the count of what was left out."""
+"""What the readers share: a concept from names of several kinds, replaced ids, and other sources' codes."""
 
-import sys
-from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
-from pathlib import Path
-
-from tqdm import tqdm
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from ..concept import Concept
 
+LeftOut = Counter[str]  # what a source holds that gives no concept, as in {"retired rows": 3}
 Name = tuple[str, str]  # its text and its kind
 
 # Where a source gives one name twice, the closer kind counts.
@@ -49,7 +47,7 @@ def make_concept(
 def former_ids(successors: Mapping[str, str], live: Container[str]) -> dict[str, list[str]]:
     """For each live id, the ids that it replaced, however many steps ago. A cycle leads nowhere."""
     ends: dict[str, str | None] = {}
-    former = defaultdict(list)
+    former: dict[str, list[str]] = defaultdict(list)
     for start in successors:
         chain, current = [], start
         while current in successors and current not in live and current not in ends:
@@ -63,7 +61,23 @@ def former_ids(successors: Mapping[str, str], live: Container[str]) -> dict[str,
     return dict(former)
 
 
-def report_left_out(path: Path, counts: Mapping[str, int]) -> None:
-    """Say on stderr what a source holds that is not in the vocabulary, as in {"retired rows": 3}."""
-    if parts := [f"{what}: {count:,}" for what, count in counts.items() if count]:
-        tqdm.write(f"{path}: left out {'; '.join(parts)}", file=sys.stderr)  # above any progress bar
+def sole_successors(replacements: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """From (old id, new id) pairs. An id that was split between several has no successor."""
+    successors: dict[str, str] = {}
+    for old, new in replacements:
+        successors[old] = new if successors.get(old, new) == new else ""
+    return successors
+
+
+def is_code_of(xref: str, prefix: str) -> bool:
+    return xref.partition(":")[0].casefold() == prefix.casefold()
+
+
+def with_codes(entries: Iterable[Concept], prefix: str) -> Iterator[Concept]:
+    """Make the cross-references with this prefix alternate ids. One that several concepts cite equals none of them."""
+    concepts = list(entries)
+    cited = {(xref, concept.id) for concept in concepts for xref in concept.xrefs if is_code_of(xref, prefix)}
+    citations = Counter(xref for xref, _ in cited)
+    for concept in concepts:
+        codes = [xref for xref in concept.xrefs if citations[xref] == 1]
+        yield replace(concept, alt_ids=distinct([*concept.alt_ids, *codes], concept.id)) if codes else concept

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.files import numbered_lines
+from ...core.files import Source, numbered_lines
 from ..concept import Concept
+from .entries import LeftOut
 from .ontology import SCOPES, Term, concepts_of, curie, synonym_kind
 from .options import ReadOptions
 
@@ -104,18 +104,18 @@ def _add_to_term(term: Term, tag: str, value: str, header: _Header) -> None:
         term.add_property(words[0], _unescape(quoted[1] if quoted else words[1].split()[0]))
 
 
-def _terms(path: Path) -> Iterator[Term]:
+def _terms(source: Source) -> Iterator[Term]:
     header, in_header = _Header(), True
     term, first_line = None, 1
 
     def finished() -> Iterator[Term]:
         if term is not None:
             if not term.id:
-                raise InputError("a [Term] needs one id", path, first_line)
+                raise InputError("a [Term] needs one id", source, first_line)
             term.types = term.types or header.types
             yield term
 
-    for number, line in numbered_lines(path):
+    for number, line in numbered_lines(source):
         line = line.strip()
         if line.startswith("["):
             yield from finished()
@@ -131,9 +131,9 @@ def _terms(path: Path) -> Iterator[Term]:
             elif term is not None:
                 _add_to_term(term, tag.strip().lower(), value, header)
         except ValueError as error:
-            raise InputError(str(error), path, number) from None
+            raise InputError(str(error), source, number) from None
     yield from finished()
 
 
-def read_obo(path: Path, options: ReadOptions) -> Iterator[Concept]:
-    return concepts_of(_terms(path), path, options)
+def read_obo(source: Source, options: ReadOptions, left_out: LeftOut) -> Iterator[Concept]:
+    return concepts_of(_terms(source), options, left_out)

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError
+from ...core.files import Source
 from ..concept import Concept
+from .entries import LeftOut
 from .ontology import SCOPES, Term, concepts_of, curie, synonym_kind
 from .options import ReadOptions
 
@@ -55,7 +56,8 @@ def _term(node: dict[str, Any], labels: dict[str, str]) -> Term:
 def _terms(graph: dict[str, Any]) -> Iterator[Term]:
     nodes = graph.get("nodes") or ()
     labels = {node["id"]: _text(node, "lbl") for node in nodes}
-    parents, in_hierarchy = defaultdict(list), set()
+    parents = defaultdict(list)
+    in_hierarchy: set[str] = set()
     for edge in graph.get("edges") or ():
         if edge["pred"] in _IS_A:
             child, parent = curie(edge.get("sub") or edge["subj"]), curie(edge["obj"])
@@ -72,11 +74,11 @@ def _terms(graph: dict[str, Any]) -> Iterator[Term]:
                 yield term
 
 
-def read_graphs(graphs: Any, path: Path, options: ReadOptions) -> Iterator[Concept]:
+def read_graphs(graphs: Any, source: Source, options: ReadOptions, left_out: LeftOut) -> Iterator[Concept]:
     try:
         terms = [term for graph in graphs for term in _terms(graph)]
     except KeyError as error:
-        raise InputError(f"is not OBO Graph JSON: a node or an edge lacks its {error}", path) from None
+        raise InputError(f"is not OBO Graph JSON: a node or an edge lacks its {error}", source) from None
     except (AttributeError, TypeError):
-        raise InputError("is not OBO Graph JSON: a graph holds a value of the wrong type", path) from None
-    return concepts_of(terms, path, options)
+        raise InputError("is not OBO Graph JSON: a graph holds a value of the wrong type", source) from None
+    return concepts_of(terms, options, left_out)

@@ -4,17 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from ..concept import Concept
-from .entries import Name, former_ids, make_concept, report_left_out
+from .entries import LeftOut, Name, former_ids, is_code_of, make_concept
 from .options import ReadOptions
 
 SCOPES = ("exact", "related", "broad", "narrow")
 
 _PREFIXED = re.compile(r"([A-Za-z][A-Za-z_]*)_(\d+)|([A-Za-z][A-Za-z0-9]*)_([^#]+)")
 _WORDS = re.compile(r"[^\W_]+")
-_CODE_START = re.compile(r"[/:#=_]")
 
 # Words of a synonym type's id or label. OMO:0003000 is "abbreviation", and OMO:0003012 "acronym".
 _SHORT_FORM = {"abbreviation", "abbreviations", "abbrev", "acronym", "0003000", "0003012"}
@@ -30,8 +28,8 @@ _NOT_EQUIVALENT = re.compile(
 _MATCHES = {"exactMatch": True, "closeMatch": False, "relatedMatch": False, "broadMatch": False, "narrowMatch": False}
 
 
-def _local_name(identifier: str) -> str:
-    return _CODE_START.split(identifier)[-1]
+def local_name(identifier: str) -> str:
+    return identifier[max(map(identifier.rfind, "/:#=_")) + 1 :]
 
 
 def curie(identifier: str, idspaces: Mapping[str, str] | None = None) -> str:
@@ -45,6 +43,11 @@ def curie(identifier: str, idspaces: Mapping[str, str] | None = None) -> str:
         return f"{folders[3].upper()}:{last}"
     match = _PREFIXED.fullmatch(last)
     return ":".join(filter(None, match.groups())) if match else identifier
+
+
+def unless_thing(parent: str) -> str:
+    """OWL puts every root under owl:Thing, which is no concept."""
+    return "" if parent.endswith(("owl:Thing", "owl#Thing")) else parent
 
 
 def synonym_kind(scope: str, synonym_type: str) -> str | None:
@@ -79,25 +82,25 @@ class Term:
             self.xrefs[xref] = self.xrefs.get(xref) or said
 
     def add_property(self, predicate: str, value: str) -> None:
-        name = _local_name(predicate)
+        name = local_name(predicate)
         if name in _MATCHES:
-            self.matches[_local_name(value)] = _MATCHES[name]
+            self.matches[local_name(value)] = _MATCHES[name]
         elif name == "formula":
             self.add_synonym(value, "related")
 
-    def codes(self, source: str) -> Iterator[tuple[str, bool | None]]:
+    def codes(self, prefix: str) -> Iterator[tuple[str, bool | None]]:
         """The cross-references to a source, and whether each is said to be equivalent."""
         for xref, said in self.xrefs.items():
-            if xref.partition(":")[0].casefold() == source.casefold():
-                yield xref, self.matches.get(_local_name(xref)) if said is None else said
+            if is_code_of(xref, prefix):
+                yield xref, self.matches.get(local_name(xref)) if said is None else said
 
 
-def _equivalents(terms: list[Term], source: str) -> dict[str, list[str]]:
+def _equivalents(terms: list[Term], prefix: str) -> dict[str, list[str]]:
     """Each term's codes in a source, less those that are only related to it.
 
     A code of which nothing is said counts, unless several terms cite it or the ontology marks most of its equivalents.
     """
-    codes = [(term.id, code, said) for term in terms for code, said in term.codes(source)]
+    codes = [(term.id, code, said) for term in terms for code, said in term.codes(prefix)]
     citations = Counter(code for _, code, said in codes if said is not False)
     marks_them = 2 * sum(said is True for *_, said in codes) > len(codes)
     equivalents: dict[str, list[str]] = {}
@@ -107,9 +110,9 @@ def _equivalents(terms: list[Term], source: str) -> dict[str, list[str]]:
     return equivalents
 
 
-def concepts_of(terms: Iterable[Term], path: Path, options: ReadOptions) -> Iterator[Concept]:
+def concepts_of(terms: Iterable[Term], options: ReadOptions, left_out: LeftOut) -> Iterator[Concept]:
     """Obsolete terms are left out; the ids of one become alternate ids of the term that replaced it."""
-    live, successors, left_out = [], {}, Counter[str]()
+    live, successors = [], {}
     for term in terms:
         if term.obsolete:
             left_out["obsolete terms"] += 1
@@ -130,7 +133,6 @@ def concepts_of(terms: Iterable[Term], path: Path, options: ReadOptions) -> Iter
             alt_ids=term.alt_ids + former.get(term.id, []) + equivalents.get(term.id, []),
             types=term.types,
             definition=term.definition,
-            parents=[parent for parent in term.parents if not parent.endswith(("owl:Thing", "owl#Thing"))],
+            parents=map(unless_thing, term.parents),
             xrefs=term.xrefs,
         )
-    report_left_out(path, left_out)

@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import compress
-from pathlib import Path
+from itertools import chain, compress
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.files import numbered_lines, parse_json, read_json
+from ...core.files import Source, is_unicode, numbered_lines, parse_json, read_json
 from ..concept import KINDS, Concept
+from .entries import LeftOut, with_codes
 from .obo_graph import read_graphs
 from .options import ReadOptions
 
@@ -77,29 +77,39 @@ def concept_from_record(record: Any) -> Concept:
     )
 
 
-def read_json_lines(path: Path, options: ReadOptions) -> Iterator[Concept]:
-    for number, line in numbered_lines(path):
-        record = parse_json(line, path, number)
+def _whole_characters(concept: Concept) -> Concept:
+    """JSON can escape half of a surrogate pair, which no file can store."""
+    fields = (concept.names, concept.all_ids, concept.types, concept.parents, concept.xrefs, concept.name_sources)
+    if not is_unicode("".join(map(str, chain([concept.definition], *fields)))):
+        raise ValueError(r"holds half of a surrogate pair (such as \ud83d), which is no character")
+    return concept
+
+
+def read_json_lines(source: Source, options: ReadOptions, left_out: LeftOut) -> Iterator[Concept]:
+    for number, line in numbered_lines(source):
+        record = parse_json(line, source, number)
         try:
-            yield concept_from_record(record)
+            concept = concept_from_record(record)
+            yield _whole_characters(concept) if "\\ud" in line or "\\uD" in line else concept
         except ValueError as error:
-            raise InputError(str(error), path, number) from None
+            raise InputError(str(error), source, number) from None
 
 
-def read_objects(entries: Iterable[Any], path: Path | None = None) -> Iterator[Concept]:
+def read_objects(entries: Iterable[Any], source: Source | None = None) -> Iterator[Concept]:
     """Concepts, records, or a mapping from each id to its name or names."""
     if isinstance(entries, Mapping):
         entries = ({"concept_id": key, "aliases": names} for key, names in entries.items())
     for number, entry in enumerate(entries, 1):
         try:
-            yield entry if isinstance(entry, Concept) else concept_from_record(entry)
+            yield _whole_characters(entry if isinstance(entry, Concept) else concept_from_record(entry))
         except ValueError as error:
-            raise InputError(f"record {number}: {error}", path) from None
+            raise InputError(f"record {number}: {error}", source) from None
 
 
-def read_json_file(path: Path, options: ReadOptions) -> Iterator[Concept]:
-    content = read_json(path)
+def read_json_file(source: Source, options: ReadOptions, left_out: LeftOut) -> Iterator[Concept]:
+    content = read_json(source)
     if isinstance(content, dict) and "graphs" in content:
-        return read_graphs(content["graphs"], path, options)
+        return read_objects(list(read_graphs(content["graphs"], source, options, left_out)), source)
     is_one_record = not isinstance(content, list | dict) or "concept_id" in content
-    return read_objects([content] if is_one_record else content, path)
+    concepts = read_objects([content] if is_one_record else content, source)
+    return with_codes(concepts, options.codes_of) if options.codes_of else concepts
