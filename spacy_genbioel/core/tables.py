@@ -124,13 +124,13 @@ def holds_rows(table: Table, row: list[str]) -> bool:
     in_prose = f"{mark} " if table.delimiter in (",", ";") else "\0"
     for place, cell in enumerate(row):
         if mark in cell and len(lines := re.split(r"\r\n?|\n", cell)) > 1:
-            first, *others = lines
-            usual = (len(row), place + first.count(mark) + 1)
-            widths = [line.count(mark) + 1 for line in others]
-            widths[-1] += len(row) - place - 1
-            for line, width in zip(others, widths, strict=True):
-                if width in usual and width > 1 and in_prose not in line and (mark in line or mark in first):
-                    return True
+            first, *middle, last = lines
+            widths = (len(row) - 1, place + first.count(mark))  # in separators; rows may lack their empty last cells
+            whole = [line for line in middle if mark in line and line.count(mark) in widths]
+            if last.count(mark) == place:  # so the closing quote stands in the same column of its row
+                whole.append(last)
+            if any(in_prose not in line for line in whole):
+                return True
     return False
 
 

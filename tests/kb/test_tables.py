@@ -67,7 +67,8 @@ SAMPLES = {
         "retired rows: 1",
     ),
     "medcat.csv": (
-        "cui,name,ontologies,name_status,type_ids,description\nC1,Podagra,X,A,T047|T033,\nC1,Gout|Urate gout,X,P,,Sore.\n",
+        "cui,name,ontologies,name_status,type_ids,description\n"
+        "C1,Podagra,X,A,T047|T033,\nC1,Gout|Urate gout,X,P,,Sore.\n",
         [concept("C1", "Gout|Urate gout|Podagra", types="T047|T033", definition="Sore.")],
         "",
     ),
