@@ -54,8 +54,9 @@ def build(
     """Compile vocabularies into a folder that loads at once."""
     from ..core.errors import InputError
     from ..core.output import check_folder
+    from ..corpora.folders import files_read
     from ..corpora.gold import mentions_as_names
-    from ..corpora.reading import files_read, is_corpus, read_corpus
+    from ..corpora.reading import is_corpus, read_corpus
     from ..kb import ReadOptions, load_vocabulary
     from ..kb.building import build_vocabulary
     from ..kb.loading import files_of
