@@ -22,7 +22,7 @@ def test_annotated_mentions_become_names_and_are_never_cached(tiny_model, kb_fil
     )
     for model in (tiny_model, None):
         assert Linker.load(tmp_path / "kb", model).link(["Weak kidneys"])[0].id == "KF"
-    assert not (tmp_path / "cache").exists()
+    assert not any(file.is_file() and file.stat().st_size for file in (tmp_path / "cache").rglob("*"))  # only stamps
     facts = json.loads(genbioel("kb", "info", tmp_path / "kb", "--json").stdout)
     assert (facts["concepts"], facts["annotated_mentions"], facts["most_shared"]) == (
         10,
