@@ -1,15 +1,20 @@
 PYTHON ?= python3
 VENV ?= .venv
+CONSTRAINTS ?= constraints.txt
 BIN = $(VENV)/bin
-INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+INSTALL = $(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS) --editable
 
-.PHONY: demo test lint
+.PHONY: demo test test-oldest lint
 
 demo: $(VENV)/installed
 	@$(BIN)/genbioel link examples/abstract.txt
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest
+
+# The tests on the oldest releases that setup.cfg allows. It installs several GB, so CI leaves it out.
+test-oldest:
+	$(MAKE) test VENV=.venv-oldest CONSTRAINTS=constraints-oldest.txt
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -19,10 +24,10 @@ lint: $(VENV)/installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/installed: setup.cfg constraints.txt | $(BIN)/python
+$(VENV)/installed: setup.cfg $(CONSTRAINTS) | $(BIN)/python
 	$(INSTALL) .
 	@touch $@
 
-$(VENV)/installed-dev: setup.cfg constraints.txt | $(BIN)/python
+$(VENV)/installed-dev: setup.cfg $(CONSTRAINTS) | $(BIN)/python
 	$(INSTALL) ".[dev,scispacy,spark,tagger,train]"
 	@touch $@ $(VENV)/installed
