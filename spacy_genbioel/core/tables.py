@@ -51,11 +51,16 @@ def _unwrapped(cell: str) -> str:
     return quoted[1].replace('""', '"') if (quoted := _WHOLLY_QUOTED.fullmatch(cell)) else cell
 
 
-def _unquoted_rows(source: Source) -> Rows:
+def _unquoted_rows(source: Source, width: int) -> Rows:
     """Each line is a row and each tab ends a cell, so a quote is text, unless a pair of them wraps a whole cell."""
     for number, line in enumerate(raw_lines(source), 1):
         row = line.rstrip("\r\n").split("\t")
-        yield number, list(map(_unwrapped, row)) if '"' in line else row
+        if '"' in line:
+            if 1 < len(row) != width and any(cell.startswith('"') and cell.count('"') % 2 for cell in row):
+                cause = f"has {len(row)} cells, not {width}; a quoted cell of this format cannot hold a tab or line end"
+                raise InputError(cause, source, number)
+            row = list(map(_unwrapped, row))
+        yield number, row
 
 
 def _under_header(source: Source, rows: Rows, is_header: HeaderTest, delimiter: str = "") -> Table | None:
@@ -106,7 +111,7 @@ def read_tables(
     else:
         header, delimiter = _first_header(source, is_header)
         as_csv = delimiter[0] != "\t" or (quoted if isinstance(quoted, bool) else quoted(header))
-        rows = _quoted_rows(source, delimiter) if as_csv else _unquoted_rows(source)
+        rows = _quoted_rows(source, delimiter) if as_csv else _unquoted_rows(source, len(header))
         found = [_under_header(source, rows, is_header, delimiter)]
     tables = [table for table in found if isinstance(table, Table)]
     if not tables:

@@ -263,12 +263,19 @@ def test_a_code_that_two_classes_cite_is_no_alternate_id(tmp_path):
         'id,name,synonyms\n1,a\n2,"tape\n3,Tape 2"\n',
         'name,id\na,1\n"tape,2\nTape 2",3\n',
         'id\tname\ttype\n1\ta\tx\n2\t"tape\tx\n3\tCough, dry\tx\n4\tTape 2"\tx\n',
+        'concept_id,concept_name,domain_id\n1,a,x\n2,"tape,x\n3,Tape 2",x\n',
         'id;name\r\n1;a\r\n2;"tape\r\n3;Tape 2"\r\n',
     ],
 )
 def test_stray_quotes_do_not_fuse_rows(tmp_path, text):
     with pytest.raises(InputError, match='line 3: a " opens a cell that takes in the next rows'):
         read(write(tmp_path / "a.csv", text))
+
+
+@pytest.mark.parametrize("mark", "\t\n")
+def test_quotes_that_a_layout_does_not_have_do_not_split_rows(tmp_path, mark):
+    with pytest.raises(InputError, match=r"line 2: has . cells, not 3; a quoted cell of this format cannot"):
+        read(write(tmp_path / "a.csv", f'concept_id\tconcept_name\tdomain_id\n1\t"a{mark}b"\t\n'))
 
 
 def test_cells_of_several_lines_are_not_taken_for_rows(tmp_path):

@@ -134,6 +134,8 @@ def read_source(path: Path, options: ReadOptions) -> Iterator[Concept]:
         entries = with_codes(entries, options.codes_of)
     concept = None
     for concept in progress(entries, f"Reading {path.name}", "entries"):
+        if not concept.id:
+            raise InputError("has a name without an id", path)
         yield concept
     if counts := [f"{what}: {count:,}" for what, count in left_out.items() if count]:
         print(f"{path}: left out {'; '.join(counts)}", file=sys.stderr)

@@ -14,7 +14,7 @@ _CLOSENESS = {"preferred": 0, "abbreviation": 1, "exact": 2, "narrow": 3, "broad
 
 
 def distinct(values: Iterable[str], but: str = "") -> tuple[str, ...]:
-    return tuple(dict.fromkeys([value for value in values if value and value != but])) if values else ()
+    return tuple(dict.fromkeys([value for value in map(str.strip, values) if value and value != but])) if values else ()
 
 
 def make_concept(

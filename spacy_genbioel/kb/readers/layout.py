@@ -1,7 +1,7 @@
 """How a table's layout is described, and the one reader of rows that follows such a description."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -38,11 +38,11 @@ class Layout:
     retired: Mapping[str | int, str] = field(default_factory=dict)  # the pattern in a column that marks such a row
     comment: str = ""  # the pattern in the first cell of a row that is no data
     source: str = ""  # the column that `--source` filters by
-    by_hand: bool = False  # so an incomplete row or a stray quote is a mistake to point out
+    by_hand: bool = False  # so a row without a name is a mistake to point out
 
-    def fits(self, header: list[str]) -> bool:
-        keys = set(map(header_key, header))
-        return all(keys.intersection(map(header_key, either.split("|"))) for either in self.header)
+    def fits(self, keys: Container[str]) -> bool:
+        """Whether a header with these `header_key`s is this layout's."""
+        return all(any(header_key(name) in keys for name in either.split("|")) for either in self.header)
 
 
 class _Placed(NamedTuple):
@@ -118,7 +118,7 @@ def read_rows(
     reader = _RowReader(layout, table.header)
     source_place, wanted = reader.place(layout.source), set(map(str.casefold, sources))
     for line, row in table.rows:
-        if layout.by_hand and holds_rows(table, row):
+        if (layout.by_hand or not layout.quoted) and holds_rows(table, row):
             cause = 'a " opens a cell that takes in the next rows; if it is text, quote the cell and write it as ""'
             raise InputError(cause, source, line)
         if layout.comment and re.search(layout.comment, row[0].strip(), re.IGNORECASE):

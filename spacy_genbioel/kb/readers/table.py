@@ -99,7 +99,7 @@ def _layout(header: list[str], options: ReadOptions) -> Layout | None:
                 return None
             for place in places:
                 roles.append((place, _KIND_OF.get(keys[place], role) if role == "exact" else role))
-    if known := next((layout for layout in LAYOUTS if layout.fits(header)), None):
+    if known := next((layout for layout in LAYOUTS if layout.fits(keys)), None):
         kept = [column for column in known.columns if column.role in KINDS or column.role not in chosen]
         return replace(known, columns=(*(_column(*role, options.separator) for role in roles), *kept))
     roles += _usual_roles(keys, chosen, {place for place, _ in roles})

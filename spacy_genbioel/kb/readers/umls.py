@@ -133,14 +133,14 @@ def read_umls(source: Source, options: ReadOptions, left_out: LeftOut) -> Iterat
     entries: dict[str, _Entry] = defaultdict(_Entry)
     codes, parents, suppressed = defaultdict(list), defaultdict(list), 0
     for row in _rows(tables, "conso"):
-        cui, origin, name = sys.intern(row[0]), row[11].upper(), row[14].strip()
+        cui, origin, name = sys.intern(row[0].strip()), row[11].upper(), row[14].strip()
         if origin == codes_of and row[13] != "NOCODE":
             codes[cui].append(row[13])
         for child in children.pop(row[7], ()):
             parents[child].append(cui)
         if (sources and origin not in sources) or (languages and row[1] not in languages):
             continue
-        if row[16] in _SUPPRESSED or not name or not cui:
+        if row[16] in _SUPPRESSED or not name:
             suppressed += 1
         elif not wanted_types or cui in allowed:
             entries[cui].add(name, row, _precedence(row, ranks.get((origin, row[12]), 0)))
