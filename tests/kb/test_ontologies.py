@@ -61,7 +61,7 @@ GRAPH = {
                 "xrefs": [{"val": "UMLS:C1"}, {"val": "KEGG COMPOUND:C2"}],
             },
         },
-        {"id": PURL + "OTHER_7", "lbl": "finding", "type": "CLASS"},
+        {"id": PURL + "OTHER_7", "lbl": "finding", "type": "Class"},
         {
             "id": LAB + "LAB_2",
             "type": "CLASS",

@@ -55,7 +55,7 @@ OMOP = {
     ),
 }
 FSN, SYNONYM, PREFERRED = "900000000000003001", "900000000000013009", "900000000000548007"
-DESCRIPTION = "id ~ effectiveTime ~ active ~ conceptId ~ typeId ~ term"
+DESCRIPTION = "id ~ Effective Time ~ active ~ Concept Id ~ typeId ~ term"
 DESCRIPTIONS = "Snapshot/Terminology/sct2_Description_Snapshot-en_INT_2026.txt"
 SNOMED = {
     DESCRIPTIONS: tabbed(

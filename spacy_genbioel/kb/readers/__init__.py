@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...core.errors import InputError
 from ...core.files import Source, first_lines, plain_name
 from ...core.progress import progress
+from ...core.tables import header_key
 from ..concept import Concept
 from .dictionary import read_dictionary
 from .entries import LeftOut, with_codes
@@ -83,7 +84,7 @@ def _reader_by_content(source: Source, suffix: str) -> Reader:
     first = next((line for line in lines if not line.startswith(("#", "!"))), "")
     if not suffix and source.start().startswith((b"\x1f\x8b", b"\xfd7zXZ")):
         raise InputError("is compressed, but its name does not end in .gz or .xz; unpack it first", source)
-    if any("effectivetime" in line and "conceptid" in line for line in map(str.lower, lines)):
+    if any("effectivetime" in line and "conceptid" in line for line in map(header_key, lines)):
         return read_snomed
     if suffix in (".csv", ".tsv"):
         return read_table

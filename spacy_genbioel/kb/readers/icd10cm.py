@@ -35,7 +35,9 @@ def read_icd10cm(source: Source, options: ReadOptions, left_out: LeftOut) -> Ite
     entries = []
     for number, line in numbered_lines(source):
         if not (entry := _parse(line)):
-            raise InputError("expected an ICD-10-CM code and its description, in columns of fixed width", source, number)
+            raise InputError(
+                "expected an ICD-10-CM code and its description, in columns of fixed width", source, number
+            )
         entries.append(entry)
     codes = {code for code, _ in entries}
     for code, names in entries:

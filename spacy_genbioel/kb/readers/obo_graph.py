@@ -53,7 +53,7 @@ def _term(node: dict[str, Any], labels: dict[str, str]) -> Term:
     return term
 
 
-def _terms(graph: dict[str, Any]) -> Iterator[Term]:
+def _terms(graph: dict[str, Any], left_out: LeftOut) -> Iterator[Term]:
     nodes = graph.get("nodes") or ()
     labels = {node["id"]: _text(node, "lbl") for node in nodes}
     parents = defaultdict(list)
@@ -65,18 +65,21 @@ def _terms(graph: dict[str, Any]) -> Iterator[Term]:
             in_hierarchy.update((child, parent))
     default_types = [value for predicate, value in _properties(graph) if predicate.endswith("default-namespace")]
     # Where classes are marked, a node with no type is only a label for something that the ontology refers to.
-    marks_classes = any(node.get("type") == "CLASS" for node in nodes)
-    for node in nodes:
-        if node.get("type") in ("CLASS", None):
+    types = [_text(node, "type").upper() for node in nodes]
+    marks_classes = "CLASS" in types
+    for node, node_type in zip(nodes, types, strict=True):
+        if node_type not in ("CLASS", "", "PROPERTY"):
+            left_out["individuals and other nodes that are no classes"] += 1
+        elif node_type != "PROPERTY":
             term = _term(node, labels)
-            if node.get("type") or not marks_classes or term.id in in_hierarchy:
+            if node_type or not marks_classes or term.id in in_hierarchy:
                 term.parents, term.types = parents[term.id], term.types or default_types
                 yield term
 
 
 def read_graphs(graphs: Any, source: Source, options: ReadOptions, left_out: LeftOut) -> Iterator[Concept]:
     try:
-        terms = [term for graph in graphs for term in _terms(graph)]
+        terms = [term for graph in graphs for term in _terms(graph, left_out)]
     except KeyError as error:
         raise InputError(f"is not OBO Graph JSON: a node or an edge lacks its {error}", source) from None
     except (AttributeError, TypeError):

@@ -79,7 +79,7 @@ def _preferences(files: list[Path]) -> dict[str, int]:
 
 def _without_tag(term: str) -> tuple[str, str]:
     """A fully specified name ends in its semantic tag, as in "Influenza (disorder)"."""
-    name, _, tag = term.rpartition(" (")
+    name, _, tag = " ".join(term.split()).rpartition(" (")
     return (name.strip(), tag[:-1]) if name and tag.endswith(")") and ")" not in tag[:-1] else (term, "")
 
 
