@@ -1,7 +1,9 @@
 """Combining the concepts of several sources."""
 
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 
@@ -67,6 +69,19 @@ def _matches(concept: Concept, rows: dict[str, int]) -> Iterator[int]:
     return (rows[key] for key in map(comparable_id, concept.all_ids) if key in rows)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Concepts form no cycles, and searching millions of them for some, again and again, takes a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def merge(sources: Iterable[Iterable[Concept]]) -> list[Concept]:
     """Join a source's entries by id, and different sources by id or alternate id. The first names a concept.
 
