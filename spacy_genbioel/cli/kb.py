@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer, echo
 
 from . import kb_inspect, options
+from .faults import Faults
 
 app = Typer(help="Compile and inspect vocabularies.", no_args_is_help=True)
 
@@ -83,7 +84,8 @@ def build(
         parent_column,
         separator,
     )
-    mentions = mentions_as_names(read_corpus(corpus or []))
+    faults = Faults()
+    mentions = mentions_as_names(read_corpus(corpus or [], on_fault=faults))
     kb = build_vocabulary(sources, how, enrich or [], mentions, names, shared_names)
     kb = load_vocabulary(kb, options.listed(types), options.listed(under))
     opened.indexes(kb).save(output)
@@ -95,6 +97,7 @@ def build(
         )
     if unknown := sum(concept.id not in kb for concept in mentions):
         echo(f"{unknown:,} of the corpus's ids are not in the vocabulary; their mentions were left out.")
+    faults.exit_if_any("the vocabulary has the rest")
 
 
 app.add_typer(kb_inspect.app)

@@ -3,12 +3,12 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
 from .errors import InputError
-from .files import MAX_LINE_CHARS, Input, Source, first_lines, raw_lines
+from .files import MAX_LINE_CHARS, Input, Source, check_line, first_lines, raw_lines, unchecked_lines
 from .workbooks import Rows, is_workbook, read_sheets
 
 MAX_ROWS_ABOVE_HEADER = 50
@@ -17,6 +17,7 @@ _DELIMITERS = "\t,;|"
 _WHOLLY_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
 HeaderTest = Callable[[list[str]], bool]
+OnFault = Callable[[InputError], None] | None
 
 
 class Table(NamedTuple):
@@ -31,11 +32,9 @@ def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold())
 
 
-def _quoted_rows(source: Source, delimiter: str) -> Rows:
+def _quoted_rows(source: Source, lines: Iterable[str], delimiter: str) -> Rows:
     csv.field_size_limit(MAX_LINE_CHARS)
-    reader = csv.reader(
-        raw_lines(source), delimiter=delimiter[0], skipinitialspace=delimiter.endswith(" "), strict=True
-    )
+    reader = csv.reader(lines, delimiter=delimiter[0], skipinitialspace=delimiter.endswith(" "), strict=True)
     line = 1
     try:
         for row in reader:
@@ -51,9 +50,9 @@ def _unwrapped(cell: str) -> str:
     return quoted[1].replace('""', '"') if (quoted := _WHOLLY_QUOTED.fullmatch(cell)) else cell
 
 
-def _unquoted_rows(source: Source, width: int) -> Rows:
+def _unquoted_rows(source: Source, lines: Iterable[str], width: int) -> Rows:
     """Each line is a row and each tab ends a cell, so a quote is text, unless a pair of them wraps a whole cell."""
-    for number, line in enumerate(raw_lines(source), 1):
+    for number, line in enumerate(lines, 1):
         row = line.rstrip("\r\n").split("\t")
         if '"' in line:
             if 1 < len(row) != width and any(cell.startswith('"') and cell.count('"') % 2 for cell in row):
@@ -63,22 +62,32 @@ def _unquoted_rows(source: Source, width: int) -> Rows:
         yield number, row
 
 
-def _under_header(source: Source, rows: Rows, is_header: HeaderTest, delimiter: str = "") -> Table | None:
+def _under_header(
+    source: Source, rows: Rows, is_header: HeaderTest, delimiter: str = "", on_fault: OnFault = None
+) -> Table | None:
     for line, row in islice(rows, MAX_ROWS_ABOVE_HEADER):
+        check_line("".join(row), source, line)
         if len(row) > MAX_COLUMNS:
             raise InputError(f"the row is over the limit of {MAX_COLUMNS:,} columns", source, line)
         if is_header(header := [cell.strip() for cell in row]):
-            return Table(header, line, _body(source, header, rows, bool(delimiter)), delimiter)
+            return Table(header, line, _body(source, header, rows, bool(delimiter), on_fault), delimiter)
     return None
 
 
-def _body(source: Source, header: list[str], rows: Rows, is_text: bool) -> Rows:
+def _body(source: Source, header: list[str], rows: Rows, is_text: bool, on_fault: OnFault) -> Rows:
     width = len(header)
     for line, row in rows:
-        if is_text and len(row) > width and any(map(str.strip, row[width:])):
-            raise InputError(
-                f"has {len(row)} cells, not {width}; quote any cell that holds the separator", source, line
-            )
+        try:
+            if on_fault:
+                check_line("".join(row), source, line)
+            if is_text and len(row) > width and any(map(str.strip, row[width:])):
+                cause = f"has {len(row)} cells, not {width}; quote any cell that holds the separator"
+                raise InputError(cause, source, line)
+        except InputError as fault:
+            if on_fault is None:
+                raise
+            on_fault(fault)
+            continue
         if any(map(str.strip, row)) and row != header:
             yield line, row if len(row) == width else (row + [""] * width)[:width]
 
@@ -99,11 +108,13 @@ def read_tables(
     wanted: str,
     quoted: bool | HeaderTest = True,
     left_out: Counter[str] | None = None,
+    on_fault: OnFault = None,
 ) -> list[Table]:
     """The file's table, or each sheet's. `wanted` describes the header, for the error.
 
     `quoted` says, perhaps from the header, whether quotes in a tab-separated file can hold tabs and line breaks. With
-    another separator they always can. `left_out` counts the sheets that are not read.
+    another separator they always can. `left_out` counts the sheets that are not read. A row that cannot
+    be read is skipped and given to `on_fault`, or else raised.
     """
     source = Source.of(path)
     if is_workbook(source):
@@ -111,8 +122,9 @@ def read_tables(
     else:
         header, delimiter = _first_header(source, is_header)
         as_csv = delimiter[0] != "\t" or (quoted if isinstance(quoted, bool) else quoted(header))
-        rows = _quoted_rows(source, delimiter) if as_csv else _unquoted_rows(source, len(header))
-        found = [_under_header(source, rows, is_header, delimiter)]
+        lines = (line for _, line in unchecked_lines(source)) if on_fault else raw_lines(source)
+        rows = _quoted_rows(source, lines, delimiter) if as_csv else _unquoted_rows(source, lines, len(header))
+        found = [_under_header(source, rows, is_header, delimiter, on_fault)]
     tables = [table for table in found if isinstance(table, Table)]
     if not tables:
         raise InputError(f"found no header with {wanted} in the first {MAX_ROWS_ABOVE_HEADER} rows", source, 1)
@@ -139,10 +151,12 @@ def holds_rows(table: Table, row: list[str]) -> bool:
     return False
 
 
-def read_columns(path: Input, *headers: str, quoted: bool = True) -> Rows:
+def read_columns(path: Input, *headers: str, quoted: bool = True, on_fault: OnFault = None) -> Rows:
     """The named columns of a file with a fixed format."""
     keys = list(map(header_key, headers))
-    for table in read_tables(path, lambda row: set(keys) <= set(map(header_key, row)), ", ".join(headers), quoted):
+    for table in read_tables(
+        path, lambda row: set(keys) <= set(map(header_key, row)), ", ".join(headers), quoted, on_fault=on_fault
+    ):
         places = [list(map(header_key, table.header)).index(key) for key in keys]
         for line, row in table.rows:
             yield line, [row[place].strip() for place in places]

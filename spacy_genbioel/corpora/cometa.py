@@ -12,7 +12,10 @@ from .ids import split_id_field
 
 
 def read_cometa(source: Source, name: str) -> Records:
-    for line, (term, ids, example) in read_columns(source, "Term", "General SNOMED ID", "Example"):
+    faults: list[InputError] = []
+    for line, (term, ids, example) in read_columns(
+        source, "Term", "General SNOMED ID", "Example", on_fault=faults.append
+    ):
         if not 0 < len(term) <= MAX_MENTION_CHARS:
             yield InputError(f"the row has no Term, or one of over {MAX_MENTION_CHARS:,} characters", source, line)
             continue
@@ -20,3 +23,4 @@ def read_cometa(source: Source, name: str) -> Records:
         found = re.search(rf"\b{pattern}\b", example, re.IGNORECASE) or re.search(pattern, example, re.IGNORECASE)
         text, (start, end) = (example, found.span()) if found else (term, (0, len(term)))
         yield Document(f"{name}:{line}", text, [Annotation(start, end, ids=split_id_field(ids.removesuffix(".0")))])
+    yield from faults

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
+from ..core.errors import InputError
 from ..core.files import Source
 from ..core.tables import header_key, read_tables
 from .checking import Records
@@ -36,14 +37,18 @@ def read_column(source: Source, name: str, text_column: str | None = None, id_co
         return has_id and _place(row, text_column, _TEXT_HEADERS) is not None
 
     wanted = " and ".join(filter(None, [text_column or "a column named text (--text-column names another)", id_column]))
-    tables = read_tables(source, is_header, wanted)
+    faults: list[InputError] = []
+    tables = read_tables(source, is_header, wanted, on_fault=faults.append)
     for number, table in enumerate(tables, 1):
         text_at = _place(table.header, text_column, _TEXT_HEADERS) or 0
         id_at, prefix = _place(table.header, id_column, _ID_HEADERS), f"{name}:{number}" if len(tables) > 1 else name
         for line, row in table.rows:
+            yield from faults
+            faults.clear()
             own_id = "" if id_at is None else row[id_at].strip()
             others = sum(bool(cell.strip()) for place, cell in enumerate(row) if place not in (text_at, id_at))
             yield Document(own_id or f"{prefix}:{line}", row[text_at], original=_Row(others))
+    yield from faults
 
 
 def _header(xrefs: CrossReferences | None) -> tuple[str, ...]:

@@ -201,3 +201,10 @@ def test_every_setting_of_the_linker_is_an_option():
     assert Linking().settings() == LinkerSettings().model_dump()
     for command in "link", "lookup", "evaluate", "package":
         assert "--under" in genbioel(command, "--help").stdout
+
+
+def test_a_tables_bad_rows_are_named_and_skipped(link, tmp_path):
+    (tmp_path / "a.csv").write_bytes(b"id,text\n1,heart attack\n2,one, two\n3,caf\xe9\n4,a heart attack\n")
+    result = link(tmp_path / "a.csv", "--format", "jsonl")
+    assert spans(result.stdout) == [[(0, "MI")], [(2, "MI")]] and result.exit_code == 1
+    assert "line 3: has 3 cells" in result.stderr and "line 4: this is not UTF-8" in result.stderr
