@@ -35,7 +35,7 @@ def as_written(mention: Mention) -> Mention:
     return mention._replace(text=mention.short_form or mention.text, short_form="", likely_long_form="")
 
 
-def main(data: Path, model: str | None = None) -> None:
+def main(data: Path, model: str | None = None, work: Path = Path("runs")) -> None:
     corpora = {name: (vocabulary_source(data, name), corpus(data, name, "dev")) for name in FILES}
     corpora["askapatient"] = (
         load_vocabulary(askapatient_vocabulary(data)),
@@ -67,7 +67,7 @@ def main(data: Path, model: str | None = None) -> None:
         show(f"no {left_out}", hybrid(sources=tuple(name for name in shipped.search.sources if name != left_out)))
     show("no abbreviations", hybrid(), as_written)
     show("no composites", lambda one: one.whole(shipped, *one.pre_ranked(shipped), *one.re_ranked(shipped)))
-    sets = training_sets(data, opened)
+    sets = [one for _, one in training_sets(data, work, opened)]
     for group, words in FEATURE_GROUPS.items():
         refitted = fit_ranker(sets, keep=lambda name, words=words: not any(word in name for word in words))
         show(f"no {group} features", hybrid(refitted))

@@ -1,7 +1,6 @@
-"""The default model's accuracy, under the strict protocol: python -m benchmarks.accuracy --help"""
+"""When the default model declines, and its NER: python -m benchmarks.accuracy --help"""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -13,41 +12,14 @@ from spacy_genbioel import Linker
 from spacy_genbioel.corpora.document import Document
 from spacy_genbioel.corpora.gold import gold_mentions
 from spacy_genbioel.evaluation.protocols import link_corpus
-from spacy_genbioel.evaluation.report import report, threshold_figures
+from spacy_genbioel.evaluation.report import threshold_figures
 from spacy_genbioel.pipeline.annotating import find_entities
 from spacy_genbioel.pipeline.loading import load_ner
 from spacy_genbioel.train.ranking import without_some_gold
-from training.datasets import FILES, corpus, vocabulary_source
+from training.datasets import corpus, vocabulary_source
 
 app = typer.Typer()
 Split = Literal["dev", "test"]
-
-
-def relabelled(documents: list[Document], label: str) -> list[Document]:
-    return [replace(one, annotations=[replace(note, label=label) for note in one.annotations]) for one in documents]
-
-
-@app.command()
-def recall(data: Path, split: Split = "test", model: str | None = None) -> None:
-    """Recall@1 and recall@5 on gold spans."""
-    for name in FILES:
-        documents = corpus(data, name, split)
-        labelled = relabelled(documents, "DISEASE") if name == "ncbi" else documents
-        hybrid, generative = (
-            Linker.load(vocabulary_source(data, name), model, mode=mode) for mode in ("hybrid", "generative")
-        )
-        runs = {
-            "hybrid": (hybrid, labelled),
-            "hybrid, every label ENTITY": (hybrid, relabelled(documents, "ENTITY")),
-            "generative": (generative, labelled),
-        }
-        for title, (linker, own) in runs.items():
-            figures = report(link_corpus(linker, own), linker.kb)
-            print(
-                f"{name:<8}{title:<28}{100 * figures['recall_at_1']:6.1f}"
-                f"{100 * figures['recall_at_5']:6.1f}  of {figures['mentions']}",
-                flush=True,
-            )
 
 
 @app.command()

@@ -12,17 +12,17 @@ FOLDER = Path(__file__).parent / "floor"
 # The spans' label, then floors in percent for recall@1 and for the recall and precision of the links that are made.
 # Each leaves room for two more errors, since the number format differs between CPUs.
 KINDS = {
-    "diseases": ("DISEASE", 93, 84, 93),
-    "chemicals": ("CHEMICAL", 87, 77, 93),
-    "phenotypes": ("PHENOTYPE", 90, 72, 93),
+    "diseases": ("DISEASE", 91, 91, 91),
+    "chemicals": ("CHEMICAL", 93, 87, 93),
+    "phenotypes": ("PHENOTYPE", 93, 82, 93),
     "anatomy": ("ANATOMY", 93, 93, 93),
-    "cells": ("CELL", 93, 93, 90),
-    "genes": ("GENE", 87, 81, 90),
-    "species": ("SPECIES", 93, 84, 90),
-    "procedures": ("PROCEDURE", 93, 87, 90),
-    "spanish": ("DISEASE", 90, 74, 93),
+    "cells": ("CELL", 93, 93, 93),
+    "genes": ("GENE", 93, 90, 93),
+    "species": ("SPECIES", 93, 84, 93),
+    "procedures": ("PROCEDURE", 93, 90, 93),
+    "spanish": ("DISEASE", 84, 74, 92),
 }
-FLOORS_OF_ALL = (95, 87, 96)
+FLOORS_OF_ALL = (97, 92, 98)
 
 
 @cache

@@ -21,7 +21,6 @@ from spacy_genbioel.core.output import writing_file
 from spacy_genbioel.generator.checkpoint import Checkpoint
 from spacy_genbioel.kb import Concept, load_vocabulary, read_concepts
 from spacy_genbioel.kb.select import own_names
-from spacy_genbioel.linking.model import DEFAULT_MODEL
 
 from .datasets import DOID
 from .mesh_borrowing import Lender, borrow
@@ -113,7 +112,7 @@ def _record(concept: Concept) -> dict[str, Any]:
 
 
 def main(data: Path, indra: Path, drugs: Path, output: Path = ASSET) -> None:
-    mesh, checkpoint = read_mesh(indra), Checkpoint.open(DEFAULT_MODEL)
+    mesh, checkpoint = read_mesh(indra), Checkpoint.open("facebook/bart-base")
 
     def is_word(name: str) -> bool:
         """BART has a token for each common English word. Capitals set a short form apart from all but the commonest."""

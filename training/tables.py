@@ -95,7 +95,9 @@ def results(
             for seed in range(3 if is_paper else 1):
                 model = work / size / f"{name}-fold{number}-seed{seed}"
                 if not model.exists():
-                    settings = read_settings(CONFIGS / size / f"{name}.toml", seed=seed)
+                    # The shipped ranker learnt fold 0's train split, which has most of the other folds' test phrases.
+                    unseen = {"ranker": "fresh"} if number and not is_paper else {}
+                    settings = read_settings(CONFIGS / size / f"{name}.toml", seed=seed, **unseen)
                     stages.finetune(task.kb, task.train, task.dev, model, start, settings, [name])
                 if split == "test" and (config := CONFIGS / size / f"{name}-final.toml").exists():
                     model, first = model.with_name(f"{model.name}-final"), model

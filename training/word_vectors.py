@@ -6,6 +6,7 @@ Sums of word vectors learn to imitate all-mpnet-base-v2, and to tell a name's sy
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -19,25 +20,29 @@ from transformers import AutoModel, AutoTokenizer
 from spacy_genbioel.core.arrays import text_hash, text_hashes
 from spacy_genbioel.core.progress import progress
 from spacy_genbioel.embeddings.word_vectors import GRAM_ROWS, WordVectors
+from spacy_genbioel.generator.hub import find_model
 from spacy_genbioel.kb import read_concepts
 from spacy_genbioel.kb.normalize import loosen, normalize, stems
 from spacy_genbioel.linking.model import Model
 from spacy_genbioel.train.word_vectors import Tuning, mention_sets, synonym_sets
 from spacy_genbioel.train.wording import reshaped
 
-from .datasets import DOID, clean_training_split
-from .generator import CORPORA, VOCABULARIES, mention_groups, synonym_vocabularies
+from .datasets import DOID
+from .mentions import LEARNT_CORPORA, learnt_documents, mention_groups
+from .vocabularies import PARTS, TITLES, learnt_part
 
 TEACHER = "sentence-transformers/all-mpnet-base-v2"
-DATA = {"teacher": TEACHER, "vocabularies": VOCABULARIES, "corpora": CORPORA}
+DATA = {"teacher": TEACHER, "vocabularies": TITLES, "corpora": LEARNT_CORPORA}
 COMMON_WORDS = 16_000
-PHRASES = 30_000
+STEMS = 60_000
+CONCEPTS = 110_000  # shared among the parts, of which the small ones have fewer
+PHRASES = 20_000
 
 
 @torch.no_grad()
 def teacher_vectors(texts: list[str]) -> torch.Tensor:
-    tokenizer = AutoTokenizer.from_pretrained(TEACHER)
-    model = AutoModel.from_pretrained(TEACHER, dtype=torch.bfloat16, attn_implementation="eager")
+    tokenizer = AutoTokenizer.from_pretrained(find_model(TEACHER))
+    model = AutoModel.from_pretrained(find_model(TEACHER), dtype=torch.bfloat16, attn_implementation="eager")
     tokens = tokenizer(texts, truncation=True, max_length=20)["input_ids"]
     lengths, vectors = torch.tensor(list(map(len, tokens))), torch.zeros(len(texts), model.config.hidden_size)
     batches = [rows for size in lengths.unique() for rows in (lengths == size).nonzero()[:, 0].split(256)]
@@ -55,7 +60,7 @@ def principal_parts(vectors: torch.Tensor, width: int) -> torch.Tensor:
 
 def english_words() -> list[str]:
     """The teacher's whole words, commonest first."""
-    by_frequency = sorted(AutoTokenizer.from_pretrained(TEACHER).vocab.items(), key=lambda item: item[1])
+    by_frequency = sorted(AutoTokenizer.from_pretrained(find_model(TEACHER)).vocab.items(), key=lambda item: item[1])
     return [word for word, _ in by_frequency if word.isascii() and word.isalpha()]
 
 
@@ -77,17 +82,50 @@ def phrases_in(texts: Iterable[str]) -> list[str]:
     )
 
 
-def add_variants(sets: list[list[str]], texts: list[str], rng: Random) -> list[int]:
-    """Add forms such as "dysplastic patella" to the sets and the texts. Returns the row that each text came from."""
-    rows = {text: row for row, text in enumerate(texts)}
-    for own in sets:
-        for name in own[:3]:
-            variant = reshaped(reshaped(name, rng), rng)
-            if variant not in rows and loosen(variant) != loosen(name):
-                rows[variant] = rows[name]
-                own.append(variant)
-                texts.append(variant)
-    return list(rows.values())
+def with_variants(names: list[str], rng: Random) -> list[str]:
+    """A concept's names, and forms such as "dysplastic patella"."""
+    variants = ((reshaped(reshaped(name, rng), rng), name) for name in names[:3])
+    return list(dict.fromkeys([*names, *(variant for variant, name in variants if loosen(variant) != loosen(name))]))
+
+
+def commonest_spellings(english: list[str], names: Iterable[str]) -> dict[str, str]:
+    """For each stem that gets a vector, a word that has it."""
+    counts = Counter(word for name in names for word in name.split())
+    spellings: dict[str, str] = {}
+    for word in english[:COMMON_WORDS] + [word for word, count in counts.most_common() if count > 1] + english:
+        if len(stems(word)) == 1 and len(spellings) < STEMS:
+            spellings.setdefault(stems(word)[0], word)
+    return spellings
+
+
+def train_vectors(data: Path, work: Path, width: int, steps: int, teacher_weight: float) -> WordVectors:
+    torch.manual_seed(0)
+    rng, english = Random(0), english_words()
+    parts = [sorted(synonym_sets(learnt_part(data, part, work))) for part in PARTS]
+    annotated = mention_sets(mention_groups(data))
+    spellings = commonest_spellings(english, (name for own in chain(*parts, annotated) for name in own))
+    samples = [
+        rng.sample(own, min(len(own), int(part.share * CONCEPTS))) for part, own in zip(PARTS, parts, strict=True)
+    ]
+    sets = [rng.sample(own, len(own)) for own in chain(*samples)] + annotated
+
+    short_names = [name for own in samples[0] + samples[2] for name in own if name.count(" ") <= 1 and len(name) < 16]
+    prose = [concept.definition for concept in read_concepts(data / DOID)]
+    prose += [one.text for name in ("bc5cdr", "ncbi", "craft-cl") for one in learnt_documents(data, name)]
+    phrases = beside_names(english[:COMMON_WORDS], short_names, rng) + rng.sample(phrases_in(prose), PHRASES)
+    taught = list(dict.fromkeys([*spellings.values(), *(own[0] for own in sets), *phrases]))
+    if not (cache := work / f"teacher-{text_hash(str(taught))}.pt").exists():
+        torch.save(teacher_vectors(taught), cache)
+    targets = principal_parts(torch.load(cache).float(), width)
+
+    sets = [with_variants(own, rng) for own in sets]
+    grams = 0.02 * torch.randn(GRAM_ROWS, width)
+    start = WordVectors.of(grams.numpy(), text_hashes(spellings), targets[: len(spellings)].numpy())
+    tuning = Tuning(start, list(dict.fromkeys(chain(taught, *sets))), train_grams=True)
+    tuning.run(sets, targets, steps, rate=0.006, anchor_weight=teacher_weight, seed=0)
+    kept = np.array([number for number, word in enumerate(tuning.words) if word in spellings])
+    hashes = text_hashes(tuning.words[number] for number in kept)
+    return WordVectors.of(tuning.gram_table.detach().numpy(), hashes, tuning.word_vectors(kept).detach().numpy())
 
 
 def main(
@@ -98,34 +136,7 @@ def main(
     teacher_weight: float = 4.0,
     work: Path = Path("runs"),
 ) -> None:
-    torch.manual_seed(0)
-    rng, english = Random(0), english_words()
-    # The largest part, the supplementary chemicals, is mostly codes.
-    parts = [synonym_sets(vocabulary) for vocabulary, _ in synonym_vocabularies(data) if len(vocabulary) < 50_000]
-    sets = [own for part in parts for own in part] + mention_sets(mention_groups(data))
-    names = sorted({name for own in sets for name in own})
-    spellings: dict[str, str] = {}
-    for word in english[:COMMON_WORDS] + [word for word, _ in Counter(" ".join(names).split()).most_common()] + english:
-        if len(stems(word)) == 1:
-            spellings.setdefault(stems(word)[0], word)
-
-    diseases, _, body, *_ = parts
-    short_names = [name for own in diseases + body for name in own if name.count(" ") <= 1 and len(name) < 16]
-    prose = [concept.definition for concept in read_concepts(data / DOID)]
-    prose += [document.text for corpus in ("bc5cdr", "ncbi") for document in clean_training_split(data, corpus)]
-    phrases = beside_names(english, short_names, rng) + rng.sample(phrases_in(prose), PHRASES)
-    texts = list(dict.fromkeys([*spellings.values(), *names, *phrases]))
-    if not (cache := work / f"teacher-{text_hash(str(texts))}.pt").exists():
-        torch.save(teacher_vectors(texts), cache)
-    targets = principal_parts(torch.load(cache).float(), width)[add_variants(sets, texts, rng)]
-
-    grams = 0.02 * torch.randn(GRAM_ROWS, width)
-    start = WordVectors.of(grams.numpy(), text_hashes(spellings), targets[: len(spellings)].numpy())
-    tuning = Tuning(start, texts, train_grams=True)
-    tuning.run(sets, targets, steps, rate=0.006, anchor_weight=teacher_weight, seed=0)
-    kept = np.array([number for number, word in enumerate(tuning.words) if word in spellings])
-    hashes = text_hashes(tuning.words[number] for number in kept)
-    vectors = WordVectors.of(tuning.gram_table.detach().numpy(), hashes, tuning.word_vectors(kept).detach().numpy())
+    vectors = train_vectors(data, work, width, steps, teacher_weight)
     Model.open(model).taught(DATA, afresh=True, word_vectors=vectors).save(model)
 
 

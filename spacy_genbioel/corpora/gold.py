@@ -34,7 +34,7 @@ def gold_mentions(
     """The mentions that have an id. A composite is split only where the corpus gives its parts."""
     annotations, gold = list(document.linked()), []
     has_parts = split_composites and any(note.parts for note in annotations)
-    long_forms = find_abbreviations(document.text) if has_parts else {}
+    long_forms = find_abbreviations(document.text).first if has_parts else {}
     for note, mention in zip(annotations, document_mentions(document, annotations, context_chars), strict=True):
         if not (split_composites and note.parts):
             gold.append(GoldMention(mention, note.ids, note))

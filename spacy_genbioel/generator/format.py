@@ -1,5 +1,6 @@
 """How a mention and a name become tokens, for training and for inference alike."""
 
+import math
 import re
 from collections.abc import Iterable
 from itertools import islice
@@ -68,6 +69,7 @@ class Codec:
         self.format = form
         self.special = special
         self._tokenizer = tokenizer
+        self.token_count = tokenizer.get_vocab_size()
         self._positions = positions
         self._most_tokens = min(MAX_NAME_TOKENS, (positions - 4) // 2)
         self._word_tokens: dict[str, list[int]] = {}
@@ -107,8 +109,14 @@ class Codec:
         return [*self._tokens(spelling)[: self._most_tokens], self.special.end]
 
     def is_everyday_word(self, text: str) -> bool:
-        """Whether the text is one of the commonest tokens; BART numbers them by their frequency in English."""
+        """Whether the text is one of the commonest tokens; tokenizers number them by their frequency in English."""
         return text.isalpha() and len(tokens := self._tokens(text)) == 1 and tokens[0] < _EVERYDAY_TOKENS
+
+    def rarity(self, text: str) -> float:
+        """From 0 for the commonest words to 1 for a text of several tokens."""
+        if not text.isalpha() or len(tokens := self._tokens(text)) != 1:
+            return 1.0
+        return 0.8 * min(1, math.log(1 + tokens[0] / 500) / 4)
 
     def encode_name(self, name: str) -> list[int]:
         return self._name_tokens(self._spell_name(name))

@@ -31,7 +31,7 @@ class Generator:
             network = Network(checkpoint.config, weights, hardware)
         except KeyError as error:
             raise InputError(f"the model lacks {error}", checkpoint.folder) from None
-        if checkpoint.tokenizer.get_vocab_size() > len(weights["shared.weight"]):
+        if self.codec.token_count > len(weights["shared.weight"]):
             raise InputError("the tokenizer has tokens that the weights lack", checkpoint.base_folder)
         self.trie = trie
         output = OutputLayer(weights, network.embeddings, hardware, checkpoint.spec.log_normalizer)

@@ -10,9 +10,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..core.hardware import Hardware, has_bf16, has_onednn
-from ..core.kernels import compiled
+from ..core.kernels import compiled, dot
 from .checkpoint import Weights
 
+HIDDEN = -1e9  # in an attention mask
+_FEW_KEYS = 256
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
     "gelu_new": partial(functional.gelu, approximate="tanh"),
@@ -96,3 +98,41 @@ class Norm:
 
     def __call__(self, rows: Tensor) -> Tensor:
         return torch.layer_norm(rows, self.weight.shape, self.weight, self.bias)
+
+
+@compiled
+def _attend(queries: np.ndarray, memory: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The same as `attend`, with the heads as the third axis. It skips what the mask hides."""
+    count, length, heads, size = queries.shape
+    attended, scale = np.zeros(queries.shape, np.float32), np.float32(size**-0.5)
+    seen, weights = np.empty(memory.shape[1], np.int64), np.empty(memory.shape[1], np.float32)
+    for mention in range(count):
+        for row in range(length):
+            visible = 0
+            for key in range(memory.shape[1]):
+                seen[visible] = key
+                visible += mask[mention, 0, min(row, mask.shape[2] - 1), key] == 0
+            for head in range(heads if visible else 0):
+                query, result = queries[mention, row, head], attended[mention, row, head]
+                largest, total = np.float32(HIDDEN), np.float32(0)
+                for place in range(visible):
+                    weights[place] = scale * dot(query, memory[mention, seen[place], head])
+                    largest = max(largest, weights[place])
+                for place in range(visible):
+                    weight, value = np.exp(weights[place] - largest), memory[mention, seen[place], heads + head]
+                    total += weight
+                    for column in range(size):
+                        result[column] += weight * value[column]
+                for column in range(size):
+                    result[column] /= total
+    return attended
+
+
+def attend(queries: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
+    """`queries` is [mentions, heads, rows, size], and `memory` has twice the heads: the keys, then the values."""
+    if queries.is_cpu and queries.dtype == torch.float32 and memory.shape[2] <= _FEW_KEYS:
+        # For short texts, PyTorch spends its time setting up each head's products.
+        rows, held = (part.transpose(1, 2).contiguous().numpy() for part in (queries, memory))
+        return torch.from_numpy(_attend(rows, held, mask.numpy())).transpose(1, 2)
+    keys, values = memory.chunk(2, 1)
+    return functional.scaled_dot_product_attention(queries, keys, values, mask)

@@ -11,19 +11,17 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from ..core.arrays import Ragged, rank_within, run_starts, spread
 from ..core.errors import InputError
 from ..core.hardware import Hardware
 from ..core.kernels import compiled
 from .checkpoint import Weights
-from .layers import ACTIVATIONS, Linear, Norm, padded
+from .layers import ACTIVATIONS, HIDDEN, Linear, Norm, attend, padded
 from .tokens import TokenTable
 
 _POSITION_OFFSET = 2  # BART's position table starts at row 2
 _SHORT_SOURCE = 48  # tokens; up to here, a CPU attends faster in fp32 than in bf16
-_HIDDEN = -1e9
 
 
 class _Grid:
@@ -63,10 +61,7 @@ class _Attention:
         self._norm = Norm(weights, f"{name}_layer_norm", hardware)
 
     def __call__(self, rows: Tensor, grid: _Grid, queries: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
-        """`memory` is [mentions, 2 * heads, length, size]: the keys, then the values."""
-        keys, values = memory.chunk(2, 1)
-        attended = functional.scaled_dot_product_attention(queries, keys, values, mask)
-        return self._norm(self._output(grid.pack(attended).to(rows.dtype)).add_(rows))
+        return self._norm(self._output(grid.pack(attend(queries, memory, mask)).to(rows.dtype)).add_(rows))
 
 
 class _Layer:
@@ -127,7 +122,7 @@ class Network:
         mentions, positions = spread(np.zeros(len(sources), np.int64), lengths)
         grid = _Grid(mentions, Hardware(device, "fp32") if is_short else self.hardware)
         is_padding = np.arange(grid.rows.shape[1]) >= lengths[:, None, None, None]
-        source_mask = is_padding * np.float32(_HIDDEN)
+        source_mask = is_padding * np.float32(HIDDEN)
         mask, rows = grid.place(source_mask), self._embed(self._encoder, sources.values, positions)
         for layer in self._encoder.layers:
             projected = grid.pad(layer.attention.project(rows), 3 * heads)
@@ -174,7 +169,7 @@ def _lineages(parents: np.ndarray, first: int, places: np.ndarray, columns: np.n
             counts[places[new]] += 1
             row = parents[row]
     ancestors, depths = np.zeros((len(counts), counts.max()), np.int64), np.full(len(places), -1, np.int64)
-    mask = np.full((len(counts), 1, columns.max() + 1, counts.max()), _HIDDEN, np.float32)
+    mask = np.full((len(counts), 1, columns.max() + 1, counts.max()), HIDDEN, np.float32)
     for new in range(len(places)):
         row = first + new
         while row >= 0:

@@ -10,6 +10,7 @@ from ..generator.generator import Generator
 from ..generator.search import Beams
 from ..kb import Vocabulary
 from ..ranking.classifier import Classifier, Classify
+from ..ranking.exact import Confirm, Fixed
 from ..ranking.features import Features
 from ..ranking.generative import ByProbability
 from ..ranking.ranker import Ranker, SearchSettings
@@ -40,8 +41,15 @@ class Builder:
     @classmethod
     def of(cls, kb: Vocabulary, model: Model, hardware: Hardware) -> Self:
         indexes = model.indexes(kb)
-        matcher = Matcher(indexes, model.priors, indexes.codec.is_everyday_word)
+        matcher = Matcher(indexes, model.priors)
         return cls(model, indexes, Generator(model.checkpoint, indexes.trie, hardware), QueryBuilder(matcher))
+
+    def exact(self, ranker: Ranker) -> Chain:
+        """The mentions that a name or a prior settles."""
+        stages = Chain(Retrieve(settled), Fixed(ranker.exact_score))
+        if not (scorer := ranker.exact_ranker):
+            return stages
+        return Chain(*stages, Confirm(Chain(Features.among(scorer.columns), scorer), ranker.search.exact_sure))
 
     def listed(self, search: SearchSettings, features: Iterable[str]) -> Chain:
         """The concepts that are found without the generator, with their features."""
@@ -57,7 +65,7 @@ class Builder:
 
     def shortlisted(self, search: SearchSettings, features: Iterable[str]) -> Stage:
         """`generated`, for what the pre-ranker is unsure of."""
-        unsure = Unsure(search.sure, search.search_below, search.clear_lead)
+        unsure = Unsure(search.sure, search.search_below, search.clear_lead, search.shared_sure)
         shortlist = Shortlist(search.scored_concepts, search.least_share)
         return WithEarlierScore(Chain(unsure, shortlist, *self.generated(search, features)))
 
@@ -82,8 +90,7 @@ class Builder:
     def whole(self, ranker: Ranker, *stages: Stage) -> Cascade:
         """Links each mention as one: by exact matching, or else by `stages`."""
         _ = self.indexes.embeddings  # now, rather than at the first text
-        exact = Retrieve(partial(settled, score=ranker.exact_score))
-        return Cascade(self.build_queries, Chain(exact, Otherwise(Chain(*stages))))
+        return Cascade(self.build_queries, Chain(*self.exact(ranker), Otherwise(Chain(*stages))))
 
     def hybrid(self, ranker: Ranker, classifier: Classifier | None = None) -> Cascade:
         first, last = self.pre_ranked(ranker), self.classified(classifier)

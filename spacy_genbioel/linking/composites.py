@@ -11,6 +11,7 @@ from .cascade import Cascade
 
 PART = "part"
 _SURE_PART = 0.4
+_LEAD = 0.05
 
 
 def _ways_to_split(queries: Queries) -> dict[int, list[tuple[str, ...]]]:
@@ -24,7 +25,7 @@ def _ways_to_split(queries: Queries) -> dict[int, list[tuple[str, ...]]]:
 class Composites:
     """A stage: adds a row for each part of a composite, numbered from 1 in the column `part`.
 
-    It takes the first reading whose parts name several concepts, about as surely as the whole names one.
+    It takes the first reading whose parts name several concepts, each more surely than the whole names one.
     """
 
     link_parts: Cascade
@@ -44,7 +45,7 @@ class Composites:
                 rows = [rows_of[part, queries.items[query].label] for part in way]
                 found = [row for row in rows if row is not None]
                 answers = {best.concept[row]: row for row in found}
-                if len(answers) > 1 and rows[0] is not None and best.score[found].max() >= wholes[query]:
+                if len(answers) > 1 and rows[0] is not None and best.score[found].min() >= wholes[query] + _LEAD:
                     chosen += [(query, row, number) for number, row in enumerate(answers.values(), 1)]
                     break
         if not chosen:

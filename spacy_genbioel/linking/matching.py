@@ -1,6 +1,5 @@
 """Exact matching: which mentions a name or a prior settles, and which need their context."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from ..kb import Vocabulary
 from ..kb.normalize import normalize, written_form
-from ..mentions.short_forms import is_short_form
+from ..mentions.short_forms import ABBREVIATED_GENUS, is_short_form
 from ..retrieval.names import synonyms_of
 from ..retrieval.priors import Priors
 from ..table import NO_ROW, Indexes
@@ -21,6 +20,7 @@ class Match(NamedTuple):
     name: str
     namesakes: int
     settled: int  # a synonym, or `NO_ROW`
+    by_prior: bool
     is_ambiguous: bool  # several concepts have the name, as it is written
     needs_context: bool
 
@@ -53,7 +53,6 @@ def _sole_match(kb: Vocabulary, text: str, matches: _Synonyms) -> int:
 class Matcher:
     indexes: Indexes
     priors: Priors
-    is_everyday_word: Callable[[str], bool]
 
     def _answer(self, text: str, name: str, matches: _Synonyms) -> int:
         kb = self.indexes.kb
@@ -78,10 +77,12 @@ class Matcher:
             spans, names, found, answers, disagreements, strict=True
         ):
             is_ambiguous = answer == NO_ROW and len(own) > 1
-            is_doubtful = answer != NO_ROW and label not in known and self.is_everyday_word(name)
+            is_doubtful = answer != NO_ROW and label not in known and self.indexes.codec.is_everyday_word(name)
             # Among concepts whose names differ only in signs or case, the text has already chosen.
             is_risky = is_short_form(text) and len(own) == 1
             settled = NO_ROW if disagrees or is_doubtful or is_risky else answer
-            needs_context = is_ambiguous or is_doubtful or (disagrees and bool(own))
-            matches.append(Match(name, len(own), settled, is_ambiguous, needs_context))
+            is_abbreviated = settled == NO_ROW and (is_short_form(text) or bool(ABBREVIATED_GENUS.match(text)))
+            needs_context = is_ambiguous or is_doubtful or is_abbreviated or (disagrees and bool(own))
+            by_prior = settled != NO_ROW and (not own or kb.synonym_concepts[settled] not in own)
+            matches.append(Match(name, len(own), settled, by_prior, is_ambiguous, needs_context))
         return matches

@@ -19,6 +19,8 @@ from ..ranking.ranker import Ranker
 from ..retrieval import priors as prior_files
 from ..retrieval.priors import Priors
 from ..table import Indexes
+from ..table import contrasts as contrast_files
+from ..table.contrasts import Contrasts
 
 DEFAULT_MODEL = Path(__file__).parents[1] / "assets" / "model"
 KIND = "model"
@@ -44,6 +46,7 @@ def _checked(folder: Path) -> dict[str, list[Record]] | None:
 class Model:
     checkpoint: Checkpoint
     word_vectors: WordVectors
+    contrasts: Contrasts
     ranker: Ranker
     priors: Priors
     classifier: Classifier | None
@@ -64,6 +67,7 @@ class Model:
         return cls(
             checkpoint,
             WordVectors.open(vectors),
+            Contrasts.open(folder) if (folder / contrast_files.FILE_NAME).exists() else Contrasts(),
             Ranker.open(folder) if (folder / ranker_files.FILE_NAME).exists() else Ranker.unfitted(),
             Priors.open(folder) if (folder / prior_files.FILE_NAME).exists() else Priors({}),
             Classifier.open(folder) if (folder / classifier_files.FOLDER).exists() else None,
@@ -77,7 +81,7 @@ class Model:
         return replace(self, learnt_from=self.learnt_from | records, **parts)
 
     def indexes(self, kb: Vocabulary) -> Indexes:
-        return Indexes(kb, self.checkpoint.codec, self.word_vectors)
+        return Indexes(kb, self.checkpoint.codec, self.word_vectors, self.contrasts)
 
     def save(self, folder: str | PathLike[str], standalone: bool = False) -> None:
         """With `standalone`, an adapter is merged into its base, so that the folder needs no other."""
@@ -89,6 +93,8 @@ class Model:
             self.word_vectors.save(scratch)
             if self.ranker.calibrated:
                 self.ranker.save(scratch)
+            if self.contrasts.words:
+                self.contrasts.save(scratch)
             if self.priors.uses:
                 self.priors.save(scratch)
             if self.classifier:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from ..kb import Vocabulary
 from ..kb.normalize import normalize
 from ..mentions.mention import Mention
-from ..table import Queries, Query
-from .matching import Matcher
+from ..table import NO_ROW, Queries, Query
+from ..table.surroundings import Surroundings
+from .matching import Match, Matcher
 
 _TELLING_SHORT_FORM = 5  # characters, from which a short form seldom has two meanings
 
@@ -32,11 +33,17 @@ def _readings(kb: Vocabulary, mentions: Iterable[Mention]) -> dict[tuple[str, st
     return readings
 
 
+def _surroundings(document: Sequence[Mention], matches: list[Match]) -> Surroundings:
+    text = document[0].document or " ".join(f"{one.left}{one.text}{one.right}" for one in document)
+    distinct = {match.name: match.settled for match in matches}
+    return Surroundings(text, list(distinct), [synonym for synonym in distinct.values() if synonym != NO_ROW])
+
+
 @dataclass(frozen=True)
 class QueryBuilder:
     """A text means the same throughout its document, unless several concepts have it as a name.
 
-    It keeps its context only where that can change the answer, or where the generator always needs one.
+    It keeps its context and its document only where they can change the answer, or the generator needs them.
     """
 
     matcher: Matcher
@@ -54,20 +61,25 @@ class QueryBuilder:
 
         spans = list(dict.fromkeys((read(mention)[0], mention.label) for mention in mentions))
         matches = dict(zip(spans, self.matcher(spans), strict=True)) if spans else {}
+        by_organism = indexes.labels.organisms.any()
         numbers: dict[Query, int] = {}
         places = []
         for document in documents:
             asked: dict[object, int] = {}
-            own = []
+            own, surroundings = [], None
             for mention in document:
                 (text, short_form), label = read(mention), mention.label
-                name, namesakes, settled, is_ambiguous, needs_context = matches[text, label]
+                name, namesakes, settled, by_prior, is_ambiguous, needs_context = matches[text, label]
                 key = mention if is_ambiguous else (text, label)
                 if key not in asked:
-                    left, right = (mention.left, mention.right) if needs_context or always_context else ("", "")
-                    query = Query(
-                        text, name, label, left, right, short_form and normalize(short_form), namesakes, settled
-                    )
+                    query = Query(text, name, label, "", "", short_form, namesakes, settled, by_prior)
+                    if needs_context or by_organism or always_context:
+                        query = query._replace(left=mention.left, right=mention.right)
+                    if (needs_context or by_organism) and (mention.document or mention.left or mention.right):
+                        surroundings = surroundings or _surroundings(
+                            document, [matches[read(one)[0], one.label] for one in document]
+                        )
+                        query = query._replace(document=surroundings)
                     asked[key] = numbers.setdefault(query, len(numbers))
                 own.append(asked[key])
             places.append(own)

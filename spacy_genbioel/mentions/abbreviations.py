@@ -1,17 +1,19 @@
 """The abbreviations that a document defines, found after Schwartz and Hearst (2003)."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import groupby
+from typing import NamedTuple
 
 from .mention import MAX_MENTION_CHARS
-from .short_forms import is_short_form
+from .short_forms import initials_fit, is_short_form
 
 # The lookahead keeps a pair of brackets from hiding the pair inside it. Spaces are read only once.
 _BRACKETS = re.compile(r"(?=[(\[]\s*+([^()\[\],;]{2,80}?)(?<!\s)\s*+[)\],;])")
 _CLAUSE_BREAK = re.compile(r"[.;:!?]\s|\n\s*\n")
 _WORD = re.compile(r"[^\W_]+")
 _PIECE = re.compile(r"\w+(?:[-/.+]\w+)*\+?")
+_ION = re.compile(r"[A-Z][a-z]?\d?[+−-]{1,3}")
 _LOOK_BACK = 200
 _MINOR_WORDS = {"of", "and", "the", "in", "with", "or", "a", "to", "for", "s", "by", "on"}
 
@@ -54,29 +56,51 @@ def _long_form(short: str, before: str) -> str | None:
     return None
 
 
-def find_abbreviations(text: str) -> dict[str, str]:
-    """Short form to long form, from "long form (SF)" and "SF (long form)". The first definition holds."""
-    found: dict[str, str] = {}
+def _definitions(text: str) -> Iterator[tuple[int, str, str]]:
+    """(offset, short form, long form), from "long form (SF)" and "SF (long form)"."""
     for brackets in _BRACKETS.finditer(text):
-        inside = brackets[1]
-        if inside in found:
+        inside, start = brackets[1], brackets.start()
+        if _ION.fullmatch(inside):  # "assay buffer (Ca2+, 2 mM)" lists what is in it
             continue
-        before = _CLAUSE_BREAK.split(text[max(0, brackets.start() - _LOOK_BACK) : brackets.start()])[-1]
+        before = _CLAUSE_BREAK.split(text[max(0, start - _LOOK_BACK) : start])[-1]
         if is_short_form(inside, in_brackets=True) and (long_form := _long_form(inside, before)):
-            found[inside] = long_form
+            yield start, inside, long_form
             continue
         last_word = "".join(before.split()[-1:])
-        if (
-            last_word.isupper()
-            and is_short_form(last_word, in_brackets=True)
-            and _long_form(last_word, inside) == inside
-        ):
-            found.setdefault(last_word, inside)
-    for short in list(found):
-        found[short] = expand(found.pop(short), found)  # a long form can use an earlier short form
-        plural_or_singular = short[:-1] if short[-1] == "s" and short[:-1].isupper() else short + "s"
-        found.setdefault(plural_or_singular, found[short])
-    return found
+        is_short = last_word.isupper() and is_short_form(last_word, in_brackets=True)
+        if is_short and _long_form(last_word, inside) == inside:
+            yield start - len(last_word) - 1, last_word, inside
+
+
+def _other_number(short: str) -> str:
+    return short[:-1] if short[-1] == "s" and short[:-1].isupper() else short + "s"
+
+
+class Abbreviations(NamedTuple):
+    first: dict[str, str]  # short form to long form
+    later: list[tuple[int, dict[str, str]]]  # from these offsets on, some short forms mean something else
+
+
+def find_abbreviations(text: str) -> Abbreviations:
+    first: dict[str, str] = {}
+    current: dict[str, str] = {}
+    later = []
+    for offset, short, long_form in _definitions(text):
+        if short not in first:
+            first[short] = current[short] = long_form
+        # It takes a clear definition, in other words, to overturn one.
+        elif initials_fit(short, long_form) == 1 and _are_unlike(long_form, current[short]):
+            current[short] = long_form
+            later.append((offset, dict.fromkeys((short, _other_number(short)), long_form)))
+    for short in list(first):
+        first[short] = expand(first.pop(short), first)  # a long form can use an earlier short form
+        first.setdefault(_other_number(short), first[short])
+    return Abbreviations(first, later)
+
+
+def _are_unlike(one: str, other: str) -> bool:
+    left, right = ({word[:5] for word in _WORD.findall(text.lower())} for text in (one, other))
+    return not (left <= right or right <= left)
 
 
 def expand(mention: str, long_forms: Mapping[str, str]) -> str:

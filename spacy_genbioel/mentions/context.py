@@ -52,7 +52,7 @@ def mentions_in(
     spans = list(spans)
     if not spans:
         return []
-    found, pairs = find_abbreviations(text), _bracketed_pairs(text, spans)
+    (found, later), pairs = find_abbreviations(text), _bracketed_pairs(text, spans)
     # Letters can match across too many words; the span before the bracket is then the better bound.
     found |= {short: long for short, long in pairs.items() if len(found.get(short, "").split()) > len(short)}
     found |= long_forms or {}
@@ -60,16 +60,20 @@ def mentions_in(
     labelled = [(text[start : min(end, start + MAX_MENTION_CHARS + 1)], label) for start, end, label in spans]
     distinct = dict.fromkeys(labelled)
     searched = distinct if len(distinct) <= _MOST_MENTIONS_SEARCHED else ()
-    readings = {}
-    for written, label in distinct:
-        expanded, guess = expand(written, found), pairs.get(written, "")
-        if not guess and expanded == written and is_short_form(written):
-            guess = _sole_fitting(written, (other for other, kind in searched if kind == label))
-        readings[written, label] = (expanded, written if expanded != written else "", guess)
-
-    mentions = []
-    for (start, end, _), (written, label) in zip(spans, labelled, strict=True):
+    readings: dict[tuple[str, str], tuple[str, str, str]] = {}
+    mentions: dict[int, Mention] = {}
+    later = later[::-1]
+    for place in sorted(range(len(spans)), key=lambda place: spans[place][0]):
+        (start, end, _), (written, label) = spans[place], labelled[place]
+        while later and later[-1][0] <= start:  # a short form follows the last definition before it
+            found |= later.pop()[1]
+            readings = {}
+        if (written, label) not in readings:
+            expanded, guess = expand(written, found), pairs.get(written, "")
+            if not guess and expanded == written and is_short_form(written):
+                guess = _sole_fitting(written, (other for other, kind in searched if kind == label))
+            readings[written, label] = (expanded, written if expanded != written else "", guess)
         expanded, short_form, guess = readings[written, label]
         left, right = text[max(0, start - context_chars) : start], text[end : end + context_chars]
-        mentions.append(Mention(expanded, label, left, right, short_form, guess))
-    return mentions
+        mentions[place] = Mention(expanded, label, left, right, short_form, guess, text)
+    return [mentions[place] for place in range(len(spans))]

@@ -14,3 +14,4 @@ class Mention(NamedTuple):
     right: str = ""
     short_form: str = ""  # the span as written, where `text` spells out an abbreviation
     likely_long_form: str = ""  # another mention that the short form seems to stand for
+    document: str = ""  # the whole text

@@ -1,4 +1,4 @@
-"""A model's ranker: its two scorers, and the search that they were fitted under."""
+"""A model's ranker: its scorers, and the search that they were fitted under."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,14 +16,17 @@ from .scorer import Scorer
 
 FORMAT_VERSION = 3
 FILE_NAME = "ranker.json"
+_SCORERS = ("exact_ranker", "pre_ranker", "re_ranker")
 
 
 class SearchSettings(NamedTuple):
     """How much work a query gets. The thresholds are on the pre-ranker's probability for its best concept."""
 
     sources: tuple[str, ...] = ("exact", "inflected", "short_form", "ngrams", "embeddings")
+    exact_sure: float = 0.9  # below this, an exact name is weighed against the other candidates
     depth: int = 8  # concepts from each source
     sure: float = 0.75  # from here on, the generator does not run
+    shared_sure: float = 2  # the same for a name that several concepts have
     search_below: float = 0.6  # below this, it searches the trie as well as scoring
     clear_lead: float = 4  # between the two, it does not run if the best is this many times the next
     scored_concepts: int = 2
@@ -69,8 +72,9 @@ def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
 class Ranker:
     re_ranker: Scorer  # sees the generator's scores
     pre_ranker: Scorer | None = None  # decides, before the generator runs, what it needs to score
+    exact_ranker: Scorer | None = None  # for a mention that is exactly one concept's name
     search: SearchSettings = _UNGUIDED
-    exact_score: float = 1.0  # how often a mention that an exact name settles is right
+    exact_score: float = 1.0  # for a prior and, with no `exact_ranker`, for such a name
     threshold: float = 0.0
     calibrated: bool = False
 
@@ -85,20 +89,19 @@ class Ranker:
         stored = read_versioned_json(path, FORMAT_VERSION)
         try:
             stored = _migrated(stored) if "judge" in stored else stored
-            first, second, search = (stored.pop(key) for key in ("pre_ranker", "re_ranker", "search"))
+            search = stored.pop("search")
             search = SearchSettings(**search | {"sources": tuple(search["sources"]), "beams": Beams(*search["beams"])})
-            ranker = cls(Scorer.from_json(second), first and Scorer.from_json(first), search, **stored)
+            scorers = {name: Scorer.from_json(own) for name in _SCORERS if (own := stored.pop(name, None))}
+            stored.update(scorers)
+            ranker = cls(**stored, search=search)
         except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"is not a ranker: {error}", path) from None
-        needed = {*search.sources, *ranker.re_ranker.columns, *(ranker.pre_ranker.columns if ranker.pre_ranker else ())}
+        needed = {*search.sources, *(column for scorer in scorers.values() for column in scorer.columns)}
         if unknown := needed - {*source.entries, *feature.entries, EARLIER_SCORE}:
             raise InputError(f"needs {', '.join(sorted(unknown))}, which this release does not compute", path)
         return ranker
 
     def save(self, model_folder: Path) -> None:
-        parts = {
-            "re_ranker": self.re_ranker.to_json(),
-            "pre_ranker": self.pre_ranker and self.pre_ranker.to_json(),
-            "search": self.search._asdict(),
-        }
+        parts = {name: (scorer := getattr(self, name)) and scorer.to_json() for name in _SCORERS}
+        parts["search"] = self.search._asdict()
         write_json(model_folder / FILE_NAME, {"format_version": FORMAT_VERSION, **vars(self), **parts})

@@ -17,13 +17,13 @@ class Unsure:
     sure: float
     likely: float
     clear_lead: float
+    shared_sure: float  # for a name that several concepts have, whose context the generator can weigh
 
     def __call__(self, queries: Queries, candidates: Candidates) -> Candidates:
         query, best = candidates.query, candidates.top_scores(len(queries))
         rivals = np.bincount(query, candidates.score * self.clear_lead > best[query], len(best))
         is_sure = (best >= self.sure) | ((best >= self.likely) & (rivals == 1))
-        # The pre-ranker cannot weigh a shared name's context as the generator can.
-        return candidates.take((~is_sure | queries.is_shared)[query])
+        return candidates.take(np.where(queries.is_shared, best < self.shared_sure, ~is_sure)[query])
 
 
 @dataclass(frozen=True)

@@ -36,8 +36,8 @@ def short_forms(queries: Queries, depth: int) -> Candidates:
     return Candidates.of_names(queries.kb, *_names(queries, 1))
 
 
-def settled(queries: Queries, score: float) -> Candidates:
+def settled(queries: Queries) -> Candidates:
     """The one candidate of each query that exact matching has settled."""
     synonyms = np.array([query.settled for query in queries.items], np.int64)
     query = (synonyms != NO_ROW).nonzero()[0]
-    return Candidates.of(queries.kb, query, synonyms[query])._replace(score=np.full(len(query), score))
+    return Candidates.of(queries.kb, query, synonyms[query])

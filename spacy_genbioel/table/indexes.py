@@ -1,16 +1,24 @@
 """A vocabulary, with what a model needs built over it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
+
+import numpy as np
 
 from ..core.lazy import lazy
 from ..embeddings.index import MeaningIndex
+from ..embeddings.texts import root_keys
 from ..embeddings.word_vectors import WordVectors
 from ..generator.format import Codec
 from ..generator.trie import Trie
 from ..kb import Vocabulary
 from ..kb.loading import load_derived
+from .contrasts import Contrasts
 from .labels import LabelTypes
+
+_SAMPLED_WORDS = 50_000
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,7 @@ class Indexes:
     kb: Vocabulary
     codec: Codec
     word_vectors: WordVectors
+    contrasts: Contrasts
 
     @property
     def _trie_name(self) -> str:
@@ -31,7 +40,8 @@ class Indexes:
 
     @lazy
     def trie(self) -> Trie:
-        return load_derived(self.kb, self._trie_name, Trie.open, lambda: Trie.build(self.codec.encode_names(self.kb)))
+        open_trie = partial(Trie.open, token_count=self.codec.token_count)
+        return load_derived(self.kb, self._trie_name, open_trie, lambda: Trie.build(self.codec.encode_names(self.kb)))
 
     @lazy
     def embeddings(self) -> MeaningIndex:
@@ -42,6 +52,31 @@ class Indexes:
     @lazy
     def labels(self) -> LabelTypes:
         return LabelTypes(self.kb)
+
+    @lazy
+    def word_rarity(self) -> np.ndarray:
+        """For each word of the embedding index, from 0 if a tenth of the names have it to 1 if it is rare.
+
+        In a classification, "other" and "unspecified" are so common that they add nothing to a name.
+        """
+        names = self.embeddings.names
+        words, count = names.words[:: len(names.words) // _SAMPLED_WORDS + 1], len(names.offsets) - 1
+        shares = np.bincount(words, minlength=len(names.roots)) * len(names.words) / max(1, len(words)) / (count + 200)
+        return (np.log(0.1 / np.clip(shares, 0.002, 0.1)) / np.log(50)).astype(np.float32)
+
+    @lazy
+    def rival_roots(self) -> Callable[[str], np.ndarray]:
+        """For a stem, [3, rivals]: its own root's key, each rival's, and a kind (0 word, 1 clearest, 2 prefix)."""
+        contrasts = self.contrasts
+
+        @lru_cache(maxsize=1 << 15)
+        def of_stem(stem: str) -> np.ndarray:
+            words, prefixed = contrasts.rivals(stem), contrasts.with_other_prefix(stem)
+            keys = root_keys([stem, *words, *prefixed])
+            kinds = np.array([place == 0 for place in range(len(words))] + [2] * len(prefixed), np.int64)
+            return np.stack([keys[:1].repeat(len(kinds)), keys[1:], kinds])
+
+        return of_stem
 
     def save(self, folder: Path) -> None:
         """Write the vocabulary with its indexes."""

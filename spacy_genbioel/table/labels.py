@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Ragged
 from ..kb import Vocabulary
+from ..mentions.organisms import organism_of
 
 FITS, NEUTRAL, DISAGREES = 1, 0, -1
 
@@ -28,7 +29,10 @@ _FAMILIES = (
         f"d t103 t104 t109 t114 t116 t200 {_umls((120, 131), (195, 197))} product medicinal_product clinical_drug "
         "chebi_ontology",
     ),
-    ("gene genes protein gene_or_gene_product ggp", "d t028 t087 t116 t123 t126 t129 t192 substance protein-coding"),
+    (
+        "gene genes protein gene_or_gene_product ggp",
+        "d t028 t087 t116 t123 t126 t129 t192 substance protein-coding protein-coding_gene",
+    ),
     ("species organism taxon", f"b t194 t204 {_umls((1, 16))} genus"),
     (
         "anatomy organ tissue body_structure cell cell_type cellular_component",
@@ -52,6 +56,8 @@ class LabelTypes:
         self._is_known = np.array(
             [name in _KNOWN_TYPES or bool(_CODED_TYPE.fullmatch(name)) for name in self._type_names], bool
         )
+        organisms = np.array(list(map(organism_of, vocabulary.types)), np.int64)
+        self.organisms = organisms * (len(set(organisms.tolist()) - {0}) > 1)  # each type's taxon, if there is a choice
         self._by_label: dict[str, np.ndarray] = {}
 
     def _of_types(self, label: str) -> np.ndarray:

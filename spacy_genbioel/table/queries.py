@@ -1,7 +1,7 @@
 """A batch of distinct mentions, and the forms in which they are compared with names."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -9,10 +9,13 @@ from ..core.lazy import lazy
 from ..embeddings.texts import Wordings
 from ..kb.normalize import normalize
 from .indexes import Indexes
+from .surroundings import Surroundings
 
 NO_ROW = -1
 _NEAR_WORDS = 3
 _CONTEXT_WORDS = 6
+
+_Value = TypeVar("_Value")
 
 
 class Query(NamedTuple):
@@ -23,9 +26,11 @@ class Query(NamedTuple):
     label: str = ""
     left: str = ""  # the context, only where it can change the answer
     right: str = ""
-    short_form: str = ""  # what the text spells out, normalised
+    short_form: str = ""  # what the text spells out, as it is written
     namesakes: int = 0  # how many concepts have the text as a name
     settled: int = NO_ROW  # the synonym that answers it beyond doubt
+    by_prior: bool = False  # that synonym comes from a fine-tuned model's annotations
+    document: Surroundings | None = None  # only where it can change the answer
 
     def around(self, words: int) -> str:
         left, right = self.left, self.right
@@ -39,12 +44,19 @@ class Queries:
         self.items = items
         self.indexes = indexes
         self.kb = indexes.kb
+        self._computed: dict[object, Any] = {}
 
     def __len__(self) -> int:
         return len(self.items)
 
     def take(self, rows: np.ndarray) -> "Queries":
         return Queries([self.items[row] for row in rows.tolist()], self.indexes)
+
+    def once(self, compute: Callable[["Queries"], _Value]) -> _Value:
+        """What a source or a feature derives from the whole batch, computed only the first time."""
+        if compute not in self._computed:
+            self._computed[compute] = compute(self)
+        return self._computed[compute]
 
     @lazy
     def names(self) -> list[str]:
@@ -67,7 +79,9 @@ class Queries:
     @lazy
     def exact_names(self) -> np.ndarray:
         """[queries, 2]: the vocabulary's name that the text is, and the one that its short form is, or `NO_ROW`."""
-        places, names = self.kb.exact_names([text for query in self.items for text in (query.name, query.short_form)])
+        places, names = self.kb.exact_names(
+            [text for query in self.items for text in (query.name, query.short_form and normalize(query.short_form))]
+        )
         found = np.full(2 * len(self), NO_ROW)
         found[places] = names
         return found.reshape(len(self), 2)

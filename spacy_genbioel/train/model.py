@@ -1,5 +1,7 @@
 """BART with the linker's loss, ready to train."""
 
+import math
+
 import torch
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
 from peft.tuners.lora import LoraLayer
@@ -27,6 +29,7 @@ class NameModel(BartForConditionalGeneration):
     label_smoothing: float = 0.0
     log_normalizer: float | None = None
     output_tokens: Tensor | None = None  # the softmax runs over these tokens; sorted
+    sampled_tokens: int = 0  # or, if not 0, over about this many of them
 
     def forward(
         self,
@@ -45,7 +48,7 @@ class NameModel(BartForConditionalGeneration):
             use_cache=False,
         ).last_hidden_state
         rows, places = (labels != IGNORED).nonzero(as_tuple=True)
-        logits, targets = self._logits(hidden[rows, places], labels[rows, places])
+        logits, targets = self._logits(hidden[rows, places], labels[rows, places], input_ids)
         normalizers = logits.logsumexp(-1)
         log_probs = logits.gather(1, targets[:, None])[:, 0] - normalizers
 
@@ -61,18 +64,24 @@ class NameModel(BartForConditionalGeneration):
             loss = loss - _PREFERENCE_WEIGHT * functional.logsigmoid(gaps).sum()
         return {"loss": loss / (count * _TYPICAL_NAME_TOKENS)}
 
-    def _logits(self, hidden: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    def _logits(self, hidden: Tensor, targets: Tensor, sources: Tensor) -> tuple[Tensor, Tensor]:
         weight, bias = self.lm_head.weight, self.get_buffer("final_logits_bias")[0]
         if self.output_tokens is not None:
-            tokens = torch.cat([self.output_tokens.to(targets.device), targets]).unique()
-            weight, bias, targets = (
-                weight.index_select(0, tokens),
-                bias[tokens],
-                torch.searchsorted(tokens, targets),
-            )
-        # Round row counts keep oneDNN from compiling a kernel for each batch.
-        logits = functional.linear(functional.pad(hidden, (0, 0, 0, -len(hidden) % 64)), weight, bias)
-        return logits[: len(hidden)].float(), targets
+            others, own = self.output_tokens.to(targets.device), targets
+            if share := min(1, self.sampled_tokens / len(others)):
+                # A sampled token stands for those that were not. The mention's own are the likeliest rivals.
+                others, own = others[torch.rand(len(others)) < share], torch.cat([targets, sources.flatten()])
+                bias = (bias - math.log(share)).index_copy(0, own, bias[own])
+            tokens = torch.cat([others, own]).unique()
+            weight, bias, targets = weight.index_select(0, tokens), bias[tokens], torch.searchsorted(tokens, targets)
+        # Round sizes keep oneDNN from compiling, and keeping, a kernel for each batch.
+        rows, count = len(hidden), len(bias)
+        if self.output_tokens is not None:
+            weight, bias = functional.pad(weight, (0, 0, 0, -count % 256)), functional.pad(bias, (0, -count % 256))
+        logits = functional.linear(
+            functional.pad(hidden, (0, 0, 0, -rows % max(64, 1 << rows.bit_length() >> 3))), weight, bias
+        )
+        return logits[:rows, :count].float(), targets
 
 
 def to_transformers(
@@ -110,7 +119,11 @@ def prepare_model(
     model.label_smoothing = settings.label_smoothing
     model.log_normalizer = checkpoint.spec.log_normalizer
     model.output_tokens = output_tokens
-    if settings.weights == "all":
+    model.sampled_tokens = settings.sampled_tokens
+    if settings.weights == "layers":
+        for name, weight in model.named_parameters():
+            weight.requires_grad_(name.endswith(tuple(f".{layer}.weight" for layer in _ADAPTED_LAYERS)))
+    if settings.weights != "adapter":
         return model
 
     rank = next((len(tensor) for key, tensor in adapter.items() if "lora_A" in key), settings.rank)

@@ -1,7 +1,10 @@
 """Fitting the ranker on mentions that the generator did not train on."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import chain
 from random import Random
 
 import numpy as np
@@ -11,71 +14,64 @@ from ..evaluation.recall import gold_rows
 from ..kb import Vocabulary, load_vocabulary
 from ..linking.building import Builder
 from ..ranking.classifier import RANKER_ALONE, Classifier
+from ..ranking.features import Features, feature
 from ..ranking.features.generated import GENERATED_FEATURES
 from ..ranking.ranker import Ranker, SearchSettings
 from ..ranking.reranking import EARLIER_SCORE
 from ..ranking.scorer import GAP, Scorer
-from ..table import NO_ROW, Candidates, Chain
+from ..retrieval import source
+from ..retrieval.exact import settled
+from ..table import NO_ROW, Candidates, Chain, Otherwise, Queries, Retrieve
 from .scorers import Examples, fit_scorer, refit_scorer
 
 GoldDocuments = list[list[GoldMention]]
 
 
-def _with_gaps(names: str) -> list[str]:
-    return [name + suffix for name in names.split() for suffix in ("", GAP)]
-
-
-_SHARED_FEATURES = [
-    *_with_gaps("cosine mention_grams_found name_grams_found mention_words_found name_words_found"),
-    *_with_gaps(
-        "exact same_words embedding best_embedding mean_embedding annotated_uses context_embedding context_fit"
-    ),
-    *_with_gaps("mention_aligned name_aligned mention_unaligned name_unaligned"),
-    *"is_short_form_of name_is_shared same_head lacks_code adds_code completed_by_context".split(),
-    *"canonical synonym_count".split(),
-    *"label_disagrees share_of_head mention_unknown mention_length mention_is_short_form".split(),
-]
-PRE_RANKER_FEATURES = [*_SHARED_FEATURES, "embedding_lead", "cosine_lead"]
-RE_RANKER_FEATURES = [*_SHARED_FEATURES, *_with_gaps(" ".join([EARLIER_SCORE, *GENERATED_FEATURES]))]
-THRESHOLD = 0.65  # balances precision against right links kept, on the dev splits with concepts removed
+# An exact name is checked with a few cheap features; the other scorers take every one.
+EXACT_FEATURES = """
+    canonical_exact canonical_cosine canonical_embedding canonical_words popularity children namesakes is_related
+    is_broad is_narrow is_abbreviation is_borrowed same_writing name_is_capitals annotated_uses label_fits
+    label_disagrees mention_unknown mention_length mention_is_short_form mention_rarity mention_words mention_is_defined
+    definition_fit mention_is_capitals organism_share organism_first organism_near organism_beside organism_default
+    is_human has_organism
+""".split()
+THRESHOLD = 0.6  # balances precision against right links kept, on the dev splits
+NEW_SEARCH = SearchSettings(depth=12, shared_sure=0.85, scored_concepts=4, least_share=0.08)
 _PRIOR_EXACT_MENTIONS = 200
+
+Stages = Callable[[Builder], Chain]
 
 
 class TrainingSet:
-    """Annotated mentions as the queries that exact matching leaves open, and how much they count."""
+    """Annotated mentions as queries, and how much they count."""
 
     def __init__(self, builder: Builder, documents: GoldDocuments, weight: float = 1.0) -> None:
         self._builder, self._weight = builder, weight
         kb = builder.indexes.kb
-        queries, places = builder.build_queries([[gold.mention for gold in document] for document in documents])
-        settled = np.array([query.settled for query in queries.items], np.int64)
-        is_open = settled == NO_ROW
-        self.queries, numbers = queries.take(is_open.nonzero()[0]), is_open.cumsum() - 1
-        self._counts = np.zeros(len(self.queries))  # a query counts once for each document that has it
-        self._answers: Counter[tuple[int, int]] = Counter()
-        self.exact_outcomes: list[bool] = []
-        for document, own in zip(documents, places, strict=True):
-            answers: set[tuple[int, int]] = set()
-            for gold, place in zip(document, own, strict=True):
-                rows = gold_rows(kb, gold.ids)
-                if is_open[place]:
-                    answers.update((numbers[place], row) for row in rows)
-                else:
-                    self.exact_outcomes.append(kb.synonym_concepts[settled[place]] in rows)
-            self._answers.update(answers)
-            self._counts[[numbers[place] for place in own if is_open[place]]] += 1
+        self.queries, places = builder.build_queries([[gold.mention for gold in own] for own in documents])
+        asked = list(zip(chain.from_iterable(places), chain.from_iterable(documents), strict=True))
+        rows_of = cache(lambda ids: gold_rows(kb, ids))
+        self._counts = np.bincount([place for place, _ in asked], minlength=len(self.queries))
+        self._answers = Counter((place, row) for place, gold in asked for row in rows_of(gold.ids))
+        settled = ((self.queries.items[place].settled, gold) for place, gold in asked)
+        self.exact_outcomes = [kb.synonym_concepts[one] in rows_of(gold.ids) for one, gold in settled if one != NO_ROW]
 
-    def examples(self, stages_of: Callable[[Builder], Chain]) -> Examples | None:
-        """The table that some stages make, with which rows are right."""
-        table = stages_of(self._builder)(self.queries) if len(self.queries) else Candidates.empty()
-        if not table.size:
+    def examples(self, stages: Stages, after: Stages = lambda builder: Chain()) -> Examples | None:
+        """The table that `stages` make for the queries that `after` leaves open, with which rows are right."""
+        if not len(self.queries):
+            return None
+        answered = np.unique(after(self._builder)(self.queries).query)
+        marks = Candidates.of(self.queries.kb, answered, np.zeros(len(answered), np.int64))
+        table = Otherwise(stages(self._builder))(self.queries, marks)
+        if not (table := table.take(~np.isin(table.query, answered))).size:
             return None
         rows, counts = zip(table.query.tolist(), table.concept.tolist(), strict=True), self._counts[table.query]
-        return Examples(table, 2 * np.array([self._answers[row] for row in rows]) >= counts, self._weight * counts)
+        # A wording that is used often counts for more, but not in proportion: it is still one wording.
+        return Examples(table, 2 * np.array([self._answers[row] for row in rows]) >= counts, self._weight * counts**0.5)
 
 
-def examples_of(sets: Sequence[TrainingSet], stages_of: Callable[[Builder], Chain]) -> list[Examples]:
-    return [examples for one in sets if (examples := one.examples(stages_of))]
+def examples_of(sets: Sequence[TrainingSet], stages: Stages, after: Stages) -> list[Examples]:
+    return [examples for one in sets if (examples := one.examples(stages, after))]
 
 
 def without_some_gold(kb: Vocabulary, documents: GoldDocuments, share: float = 0.2, seed: int = 0) -> Vocabulary:
@@ -92,36 +88,62 @@ def fit_blend(sets: Sequence[TrainingSet], ranker: Ranker, classifier: Classifie
         classify = builder.classified(classifier)[:1]
         return Chain(*builder.pre_ranked(ranker), *builder.re_ranked(ranker), *classify) if classify else Chain()
 
-    return refit_scorer(examples_of(sets, stages_of), RANKER_ALONE)
+    return refit_scorer(examples_of(sets, stages_of, lambda builder: builder.exact(ranker)), RANKER_ALONE)
+
+
+def _with_gaps(names: Iterable[str]) -> list[str]:
+    return [name + suffix for name in names for suffix in ("", GAP)]
+
+
+def _by_prior(queries: Queries) -> Candidates:
+    found = settled(queries)
+    return found.take(np.array([queries.items[query].by_prior for query in found.query], bool))
 
 
 def fit_ranker(
-    sets: Sequence[TrainingSet], start: Ranker | None = None, keep: Callable[[str], bool] = lambda feature: True
+    sets: Sequence[TrainingSet],
+    start: Ranker | None = None,
+    keep: Callable[[str], bool] = lambda feature: True,
+    search: SearchSettings = NEW_SEARCH,
 ) -> Ranker:
-    """`start` adjusted to the training sets, or a new ranker over the features to `keep`."""
-    search = start.search if start and start.pre_ranker else SearchSettings()
+    """`start` adjusted to the training sets, or a new ranker over every source and the features to `keep`.
 
-    def fitted(stages_of: Callable[[Builder, list[str]], Chain], features: list[str], present: Scorer | None) -> Scorer:
+    Each scorer is fitted on the table that the stages before it make when it serves.
+    """
+    if start and start.pre_ranker:
+        ranker = start
+    else:
+        ranker = replace(start or Ranker.unfitted(), search=search._replace(sources=tuple(sorted(source.entries))))
+
+    def fitted(name: str, features: list[str], stages: Callable[[Builder, list[str]], Chain], after: Stages) -> Ranker:
+        present = start and getattr(start, name)
         features = present.features if present else list(filter(keep, features))
-        columns = [name.removesuffix(GAP) for name in features]
-        examples = examples_of(sets, lambda builder: stages_of(builder, columns))
-        return refit_scorer(examples, present) if present else fit_scorer(examples, features)
+        columns = [feature.removesuffix(GAP) for feature in features]
+        examples = examples_of(sets, lambda builder: stages(builder, columns), after)
+        scorer = refit_scorer(examples, present) if present else fit_scorer(examples, features) if examples else None
+        return replace(ranker, **{name: scorer}) if scorer else ranker  # type: ignore[arg-type]
 
-    first = fitted(
-        lambda builder, columns: builder.listed(search, columns),
-        PRE_RANKER_FEATURES,
-        start.pre_ranker if start else None,
-    )
-    second = fitted(
-        lambda builder, columns: Chain(
-            *builder.listed(search, first.columns), first, builder.shortlisted(search, columns)
-        ),
-        RE_RANKER_FEATURES,
-        start.re_ranker if start else None,
+    def open_ones(builder: Builder) -> Chain:
+        return builder.exact(ranker)
+
+    if not start or start.exact_ranker:
+        ranker = fitted(
+            "exact_ranker",
+            EXACT_FEATURES,
+            lambda _, columns: Chain(Retrieve(settled), Features.among(columns)),
+            lambda _: Chain(Retrieve(_by_prior)),
+        )
+    every = sorted(feature.entries)
+    listed = _with_gaps(name for name in every if name not in GENERATED_FEATURES)
+    ranker = fitted("pre_ranker", listed, lambda builder, columns: builder.listed(ranker.search, columns), open_ones)
+    ranker = fitted(
+        "re_ranker",
+        _with_gaps([*every, EARLIER_SCORE]),
+        lambda builder, columns: Chain(*builder.pre_ranked(ranker), builder.shortlisted(ranker.search, columns)),
+        open_ones,
     )
     outcomes = [outcome for one in sets for outcome in one.exact_outcomes]
     prior = start.exact_score if start else 0.95
     exact_score = (sum(outcomes) + prior * _PRIOR_EXACT_MENTIONS) / (len(outcomes) + _PRIOR_EXACT_MENTIONS)
-    return Ranker(
-        second, first, search, round(exact_score, 3), start.threshold if start else THRESHOLD, calibrated=True
-    )
+    threshold = start.threshold if start else THRESHOLD
+    return replace(ranker, exact_score=round(exact_score, 3), threshold=threshold, calibrated=True)

@@ -43,7 +43,7 @@ def starting_point(start: Checkpoint, settings: TrainSettings) -> Checkpoint:
 def train(
     model: str | Path | None,
     sources: list[tuple[Source, float]],
-    vocabulary: Vocabulary,
+    vocabulary: Vocabulary | None,
     settings: TrainSettings,
     output: Path,
     data: dict[str, Any],
@@ -51,7 +51,8 @@ def train(
 ) -> None:
     """Train for `settings.steps`, resuming from the checkpoints beside `output` if a run was cut short.
 
-    `data` describes the sources, for the record. `finish` may train the model's other parts.
+    Without a `vocabulary`, the softmax runs over every token. `data` describes the sources, for the record.
+    `finish` may train the model's other parts.
     """
     check_folder(output, KIND, [model])
     present = Model.open(model)
@@ -80,7 +81,7 @@ def train(
     spec = start.spec.model_copy(update={"base": base, "training": (*start.spec.training, record)})
     result = replace(start, spec=spec)
     with scratch_folder(work) as folder:
-        if settings.weights == "all":
+        if settings.weights != "adapter":
             result.save_whole(folder, trained_weights(network, start.base_weights()))
         elif base:
             result.save_adapter(folder, trained_adapter(network))
@@ -90,10 +91,12 @@ def train(
     _remove_checkpoints(work)
 
 
-def _name_tokens(checkpoint: Checkpoint, vocabulary: Vocabulary) -> torch.Tensor | None:
+def _name_tokens(checkpoint: Checkpoint, vocabulary: Vocabulary | None) -> torch.Tensor | None:
     """The tokens that a self-normalised model's softmax runs over: those of the names, or of a sample of them."""
     if checkpoint.spec.log_normalizer is None:
         return None
+    if vocabulary is None:
+        return torch.arange(checkpoint.config["vocab_size"])
     rows = range(0, len(vocabulary.names), len(vocabulary.names) // _MOST_NAMES_FOR_TOKENS + 1)
     return torch.tensor(
         sorted({token for row in rows for token in checkpoint.codec.encode_name(vocabulary.names[row])})
@@ -141,7 +144,11 @@ def _arguments(settings: TrainSettings, work: Path) -> TrainingArguments:
 
 
 def _muon(network: torch.nn.Module, settings: TrainSettings) -> torch.optim.Optimizer:
-    matrices = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    trained = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
+    matrices = [
+        {"params": [weight for name, weight in trained if f".{stack}." in name], "lr": rate * settings.learning_rate}
+        for stack, rate in (("decoder", 1), ("encoder", settings.encoder_rate))
+    ]
     return torch.optim.Muon(
         matrices, settings.learning_rate, settings.weight_decay, momentum=0.9, adjust_lr_fn="match_rms_adamw"
     )

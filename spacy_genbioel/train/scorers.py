@@ -1,24 +1,36 @@
 """Fitting the small networks that turn a query's candidates into probabilities."""
 
-import warnings
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from scipy.linalg import block_diag
 from scipy.optimize import minimize
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
+from torch import Tensor, nn
 
-from ..core.arrays import offsets_of, run_starts
+from ..core.arrays import offsets_of, run_starts, spread
+from ..core.progress import progress
+from ..ranking.reranking import EARLIER_SCORE
 from ..ranking.scorer import Scorer, feature_matrix
 from ..table import Candidates
 
-_HIDDEN_UNITS = 12
-_NETWORKS = 8
-_NEW_PENALTY = 3.0
+_NETWORKS, _WIDTH = 4, 32
+_FEW_QUERIES = 3000  # up to which the networks are narrower
+_BATCH = 256  # queries
+_EPOCHS = 12
+_CORRECTING_EPOCHS = 30  # it has few rows for each query
+_FEWEST_STEPS = 300
+_RATE = 4e-3
+_WEIGHT_DECAY = 0.4
+_NOISE = 0.15  # on the inputs, in standard deviations; without it, a network knows each mention by its features
+_LINEAR_BIAS = 10.0
 _REFIT_PENALTY = 50.0  # leaves little data with little say
 _LINEAR_PENALTY = 0.3
 _LEAST_STRETCH = 0.25
 _FEWEST_RIGHT = 20
+
+Layers = list[tuple[np.ndarray, np.ndarray]]
 
 
 class Examples(NamedTuple):
@@ -37,7 +49,7 @@ class _Table(NamedTuple):
 def _stack(examples: list[Examples], features: list[str]) -> _Table:
     firsts = offsets_of(np.array([part.candidates.size for part in examples]))
     return _Table(
-        np.concatenate([feature_matrix(features, part.candidates) for part in examples]),
+        np.concatenate([feature_matrix(features, part.candidates).astype(np.float32) for part in examples]),
         np.concatenate([part.right for part in examples]),
         np.concatenate([part.weights for part in examples]),
         np.concatenate(
@@ -81,26 +93,81 @@ def _with_output_fitted(start: Scorer, table: _Table, penalty: float) -> Scorer:
     return Scorer(start.features, layers, competing=True)
 
 
-def fit_scorer(examples: list[Examples], features: list[str]) -> Scorer:
-    """A few small networks learn from single candidates. Their hidden units, side by side, get one new output."""
-    table = matrix, right, weights, _ = _stack(examples, features)
-    center, scale = matrix.mean(0), np.maximum(matrix.std(0), 0.1)
-    settings = {"alpha": 0.1, "batch_size": min(512, len(right)), "learning_rate_init": 0.004}
-    passes = max(12, min(100, 800_000 // len(right)))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # few passes are the point
-        networks = [
-            MLPClassifier(_HIDDEN_UNITS, max_iter=passes, random_state=seed, **settings).fit(
-                (matrix - center) / scale, right, weights
-            )
-            for seed in range(_NETWORKS)
-        ]
-    hidden = np.hstack([network.coefs_[0] for network in networks]) / scale[:, None]
-    hidden_bias = np.concatenate([network.intercepts_[0] for network in networks]) - center @ hidden
-    output = np.vstack([network.coefs_[1] for network in networks]) / _NETWORKS
-    output_bias = np.mean([network.intercepts_[1] for network in networks], axis=0)
-    return _with_output_fitted(
-        Scorer(list(features), [(hidden, hidden_bias), (output, output_bias)]), table, _NEW_PENALTY
+def _loss(logits: Tensor, query: Tensor, right: Tensor, weights: Tensor) -> Tensor:
+    """Cross-entropy under a softmax over each query's candidates and "none of them", and over those alone.
+
+    `logits` is [networks, rows].
+    """
+    odds, zeros = logits.clamp(-30, 30).exp(), torch.zeros(len(logits), len(weights))
+    totals, rights = (zeros.index_add(1, query, values) for values in (odds, odds * right))
+    right_logs = torch.where(rights > 0, rights, 1).log()
+    among_candidates = (totals.log() - right_logs) * (rights > 0)
+    return ((totals.log1p() - right_logs + among_candidates) @ weights).sum() / weights.sum()
+
+
+class _Networks(nn.Module):
+    """Several small networks that learn side by side. Their mean varies far less from one fit to the next."""
+
+    def __init__(self, features: int, width: int) -> None:
+        super().__init__()
+        shapes = list(pairwise([features, width, width // 2, 1]))
+        self.weights = nn.ParameterList(torch.randn(_NETWORKS, *shape) / (3 * shape[0]) ** 0.5 for shape in shapes)
+        self.biases = nn.ParameterList(torch.zeros(_NETWORKS, 1, outputs) for _, outputs in shapes)
+
+    def forward(self, values: Tensor) -> Tensor:
+        for number, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
+            values = (values.relu() if number else values) @ weights + biases
+        return values[..., 0]
+
+    def merged(self) -> Layers:
+        """One network that gives the mean of their logits."""
+        (first, second, last), biases = (
+            [part.detach().double().numpy() for part in parts] for parts in (self.weights, self.biases)
+        )
+        weights = (np.hstack(first), block_diag(*second), np.vstack(last) / _NETWORKS)
+        return list(zip(weights, (biases[0].ravel(), biases[1].ravel(), biases[2].mean(0)[0]), strict=True))
+
+
+def _with_shortcut(layers: Layers, feature: int) -> Layers:
+    """Add one input to the logit, through a unit in each layer that a large bias keeps linear."""
+    (first, first_bias), (second, second_bias), (last, last_bias) = layers
+    return [
+        (np.column_stack([first, np.arange(len(first)) == feature]), np.append(first_bias, _LINEAR_BIAS)),
+        (block_diag(second, 1), np.append(second_bias, 0)),
+        (np.vstack([last, 1]), last_bias - _LINEAR_BIAS),
+    ]
+
+
+def fit_scorer(examples: list[Examples], features: list[str], seed: int = 0) -> Scorer:
+    """A new network, over those of the features that vary. If they have an earlier score, it learns to correct that."""
+    matrix, right, weights, starts = _stack(examples, features)
+    varying = np.ptp(matrix, axis=0) > 0
+    matrix, features = matrix[:, varying], list(compress(features, varying))
+    shortcut = features.index(EARLIER_SCORE) if EARLIER_SCORE in features else None
+    earlier = torch.zeros(len(right)) if shortcut is None else torch.tensor(matrix[:, shortcut])
+    center, scale = matrix.mean(0, np.float64), np.maximum(matrix.std(0), 0.1)
+    inputs = torch.from_numpy((matrix - center.astype(np.float32)) / scale)
+    epochs = _EPOCHS if shortcut is None else _CORRECTING_EPOCHS
+    sizes, steps = np.diff(starts, append=len(right)), max(_FEWEST_STEPS, epochs * len(starts) // _BATCH)
+    torch.manual_seed(seed)
+    networks, rng = _Networks(len(features), _WIDTH if len(starts) > _FEW_QUERIES else 8), np.random.default_rng(seed)
+    optimizer = torch.optim.AdamW(
+        [{"params": networks.weights, "weight_decay": _WEIGHT_DECAY}, {"params": networks.biases, "weight_decay": 0}]
     )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.1)
+    for _ in progress(range(steps), "Ranker", "steps"):
+        chosen = rng.integers(len(starts), size=_BATCH)
+        query, rows = map(torch.from_numpy, spread(starts[chosen], sizes[chosen]))
+        logits = networks(inputs[rows].add_(torch.randn(len(rows), len(features)), alpha=_NOISE)) + earlier[rows]
+        _loss(
+            logits, query, torch.from_numpy(right)[rows], torch.from_numpy(weights[starts[chosen]]).float()
+        ).backward()
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+    (first, bias), *rest = networks.merged()
+    layers = [(first / scale[:, None], bias - (center / scale) @ first), *rest]
+    return Scorer(features, layers if shortcut is None else _with_shortcut(layers, shortcut), competing=True)
 
 
 def refit_scorer(examples: list[Examples], start: Scorer) -> Scorer:

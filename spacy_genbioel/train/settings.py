@@ -59,13 +59,15 @@ class TrainSettings(_Section):
     max_epochs: float = Field(6, ge=0)  # ends a run on little data before `steps`; 0 never does
     batch_size: int = Field(64, ge=1)  # over all processes and accumulation steps
     accumulation_steps: int = Field(1, ge=1)
-    weights: Literal["adapter", "all"] = "adapter"
+    weights: Literal["adapter", "layers", "all"] = "adapter"  # "layers" is the adapter's matrices, at full rank
     rank: int = Field(64, ge=1)  # of a new adapter
     optimizer: Literal["muon", "adamw"] = "muon"
     learning_rate: float = Field(1e-3, gt=0)
+    encoder_rate: float = Field(1, gt=0)  # Muon's rate for the encoder, as a multiple of that
     warmup: float = Field(0.05, ge=0)  # steps, or below 1 a share of them
     weight_decay: float = Field(0.01, ge=0)
     max_grad_norm: float = Field(1.0, ge=0)
+    sampled_tokens: int = Field(0, ge=0)  # estimate a self-normalised softmax from this many tokens; 0 takes all
     label_smoothing: Share = 0.0
     dropout: Share = 0.0
     attention_dropout: Share = 0.0

@@ -76,7 +76,10 @@ class Tuning:
         anchor_weight: float,
         seed: int,
     ) -> None:
-        """Learn to pick a text's partner in its set from among similar texts, while staying near `anchors`."""
+        """Learn to pick a text's partner in its set from among similar texts, while staying near `anchors`.
+
+        Those are for the first texts, which must include the first of each set.
+        """
         rng = Random(seed)
         torch.manual_seed(seed)
         paired = [[self._rows[text] for text in own] for own in sets if len(own) > 1]

@@ -7,6 +7,7 @@ from itertools import combinations
 from random import Random
 
 from ..kb.normalize import singular, stems
+from ..mentions.word_forms import ADJECTIVES, CLASSICAL_PLURALS, VERBS
 
 _QUALIFIERS = [
     "severe",
@@ -33,18 +34,13 @@ _QUALIFIERS = [
     "profound",
 ]
 _GENERIC_HEADS = {"disease", "diseases", "disorder", "disorders", "syndrome"}
-_KINDRED = (
+KINDRED = (
     ("disease", "disorder", "condition", "dysfunction", "problem"),
     ("abnormality", "anomaly", "malformation", "defect", "deformity"),
     ("neoplasm", "tumor", "cancer", "malignancy"),
     ("decreased", "reduced", "low", "diminished"),
     ("increased", "elevated", "high", "raised"),
 )
-_ADJECTIVE_ENDINGS = (
-    ("plasia", "plastic"), ("osis", "otic"), ("itis", "itic"), ("sion", "sive"), ("ia", "ic"), ("oma", "omatous"),
-    ("pathy", "pathic"), ("phy", "phic"), ("aly", "alic"), ("icity", "ic"), ("ency", "ent"), ("ism", "ic"),
-    ("ation", "ated"), ("ality", "al"), ("ness", ""), ("ment", "ed"), ("ance", "ant"), ("ence", "ent"),
-)  # fmt: skip
 _BRITISH = (("emi", "aemi"), ("hem", "haem"), ("edem", "oedem"), ("esoph", "oesoph"), ("tumor", "tumour"))
 _LINK = re.compile(r" (?:of|in) (?:the )?")
 
@@ -57,8 +53,17 @@ def _plural(word: str) -> str:
     return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
 
 
+def _with_ending(word: str, endings: Iterable[tuple[str, str]]) -> str | None:
+    return next((word.removesuffix(old) + new for old, new in endings if word.endswith(old)), None)
+
+
 def _adjective(word: str) -> str | None:
-    return next((word.removesuffix(old) + new for old, new in _ADJECTIVE_ENDINGS if word.endswith(old)), None)
+    return _with_ending(word, ADJECTIVES)
+
+
+def _verb(word: str, rng: Random) -> str | None:
+    verb = _with_ending(word, VERBS)
+    return verb and rng.choice((verb, _plural(verb), verb.removesuffix("e") + rng.choice(("ed", "ing"))))
 
 
 class Rewording:
@@ -76,7 +81,7 @@ class Rewording:
             if count >= 3 and min(len(left), len(right)) > 2 and stems(left) != stems(right):
                 self._swaps[left] += [right] * count.bit_length()
                 self._swaps[right] += [left] * count.bit_length()
-        for group in _KINDRED:
+        for group in KINDRED:
             for word in group:
                 self._swaps[word] += [other for other in group if other != word] * 4
 
@@ -114,7 +119,11 @@ def _number(words: list[str], rng: Random) -> list[str]:
     word = words[head]
     if len(word) < 3 or not word.isalpha():
         return words
-    return [*words[:head], _plural(word) if singular(word) == word else singular(word), *words[head + 1 :]]
+    if singular(word) != word:
+        return [*words[:head], singular(word), *words[head + 1 :]]
+    is_classical = len(word) > 4 and not word.endswith(("tion", "sion", "ia")) and rng.random() < 0.7
+    plural = is_classical and _with_ending(word, CLASSICAL_PLURALS) or _plural(word)
+    return [*words[:head], plural, *words[head + 1 :]]
 
 
 def _reorder(words: list[str], rng: Random) -> list[str]:
@@ -133,8 +142,10 @@ def _reorder(words: list[str], rng: Random) -> list[str]:
 
 
 def _derive(words: list[str], rng: Random) -> list[str]:
-    adjective = _adjective(singular(words[-1])) if len(words) <= 3 and len(words[-1]) > 5 else None
-    return [*words[:-1], adjective] if adjective else words
+    if len(words) > 3 or len(words[-1]) <= 5:
+        return words
+    derived = rng.random() < 0.4 and _verb(singular(words[-1]), rng) or _adjective(singular(words[-1]))
+    return [*words[:-1], derived] if derived else words
 
 
 def _qualify(words: list[str], rng: Random) -> list[str]:

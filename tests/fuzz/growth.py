@@ -40,7 +40,7 @@ def allow(seconds):
 def parse(text):
     name = forms.normalize(text)
     forms.written_form(text), forms.head_of(text), forms.loosen(forms.plain_words(name))
-    expand(text, find_abbreviations(text)), splittings(text)
+    expand(text, find_abbreviations(text).first), splittings(text)
     mentions_in(text, [(start, len(text), "X") for start in range(0, len(text), 10)], 100)
 
 
@@ -72,7 +72,7 @@ def main(rounds):
         allow(SECONDS_EACH)
         assert tokenizer(unit * 30_000).text == unit * 30_000
     allow(SECONDS_EACH)
-    assert len(find_abbreviations(chained_definitions(1000))) >= 1000
+    assert len(find_abbreviations(chained_definitions(1000)).first) >= 1000
     assign_ids(10_000)
 
 

@@ -27,7 +27,7 @@ def test_any_text_can_be_read(text, extents):
     name = normalize(text)
     assert name == " ".join(name.split()) and bool(loosen(plain_words(name))) == bool(name)
     assert " " not in head_of(text) and "\n" not in written_form(text)
-    long_forms = find_abbreviations(text)
+    long_forms = find_abbreviations(text).first
     assert all(short.removesuffix("s") in text for short in long_forms)
     assert len(expand(text, long_forms)) <= MAX_MENTION_CHARS
     assert all(2 <= len(parts) <= MAX_PARTS and all(parts) for parts in splittings(text))

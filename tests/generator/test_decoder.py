@@ -140,9 +140,11 @@ def test_truncated_and_newer_models(tiny_model, kb_file, tmp_path):
         Linker.load(kb_file, tmp_path)
 
 
-def test_offline_without_the_model_says_what_to_fetch(kb_file, tmp_path):
-    result = run_python(
-        "-m", "spacy_genbioel", "lookup", "flu", "--kb", kb_file, HF_HUB_OFFLINE=1, HF_HUB_CACHE=tmp_path
-    )
+def test_offline_without_an_adapters_base_says_what_to_fetch(kb_file, tmp_path):
+    model = write(tmp_path / "generator.json", '{"format_version": 2, "base": "facebook/bart-base"}').parent
+    arguments = ("-m", "spacy_genbioel", "lookup", "flu", "--kb", kb_file)
+    offline = {"HF_HUB_OFFLINE": 1, "HF_HUB_CACHE": tmp_path / "hub"}
+    result = run_python(*arguments, "--model", model, **offline)
     assert result.returncode == 1 and "Traceback" not in result.stderr
     assert "hf download facebook/bart-base" in result.stderr and str(tmp_path) in result.stderr
+    assert run_python(*arguments, **offline).returncode == 0  # the default model needs no download

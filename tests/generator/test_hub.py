@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 
-from spacy_genbioel import InputError, Linker
+from spacy_genbioel import InputError, Linker, load_vocabulary
 from spacy_genbioel.core.output import writing_folder
 from spacy_genbioel.generator import hub
 from spacy_genbioel.generator.hub import find_model, revision_of
+from spacy_genbioel.train import stages
+from spacy_genbioel.train.settings import read_settings
 
 LATEST = "a" * 40
 BART = "facebook/bart-base"
@@ -96,3 +98,13 @@ def test_a_damaged_file_in_the_hubs_cache_is_named(remote):
     weights.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
     with pytest.raises(InputError, match="model.safetensors: is damaged"):
         find_model("lab/bart")
+
+
+def test_an_adapter_on_a_hub_model_is_saved_alone_and_goes_on_training(remote, kb_file, tmp_path):
+    kb, settings = load_vocabulary(kb_file), read_settings(steps=2, batch_size=2, rank=2, word_vector_epochs=0)
+    stages.pretrain(kb, tmp_path / "one", "lab/bart", settings)
+    stages.pretrain(kb, tmp_path / "two", tmp_path / "one", settings)
+    assert [path.name for path in (tmp_path / "two").glob("[am]*.safetensors")] == ["adapter.safetensors"]
+    linker = Linker.load(kb, tmp_path / "two", precision="fp32")
+    linker.save(tmp_path / "saved")
+    assert Linker.load(kb, tmp_path / "saved/model", precision="fp32").link(["flu"]) == linker.link(["flu"])

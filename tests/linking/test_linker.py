@@ -53,7 +53,7 @@ def test_each_document_has_its_own_abbreviations(linker):
     ],
 )
 def test_abbreviation_definitions(text, short, long):
-    assert find_abbreviations(text).get(short) == long
+    assert find_abbreviations(text).first.get(short) == long
 
 
 def test_a_composite_reports_each_concept(linker):

@@ -78,6 +78,6 @@ def test_both_linkers_in_one_pipeline(records, kb_file, tiny_model, monkeypatch,
     for step in steps if ours_first else steps[::-1]:
         step()
     # With our own finder silenced, the long form can only come from scispaCy's.
-    monkeypatch.setattr("spacy_genbioel.mentions.context.find_abbreviations", lambda text: {})
+    monkeypatch.setattr("spacy_genbioel.mentions.context.find_abbreviations", lambda text: ({}, []))
     ents = nlp("Diabetes mellitus (DM) led to a heart attack.").ents
     assert [(ent._.kb_id, ent._.kb_ents[0][0]) for ent in ents] == [("DM", "C2"), ("MI", "C1")]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...mentions.short_forms import is_short_form
+from ...mentions.short_forms import initials_fit, is_short_form
 from ...table import Columns
 from ...table.labels import DISAGREES, FITS
 from .pairs import Pairs, feature
@@ -16,6 +16,33 @@ def wording(pairs: Pairs) -> Columns:
         "mention_length": np.log([min(len(name), 60) + 1 for name in queries.names])[pairs.query],
         "mention_is_short_form": np.array([is_short_form(query.text) for query in queries.items])[pairs.query],
     }
+
+
+@feature(
+    "mention_rarity", "mention_words", "mention_is_defined", "definition_fit", "mention_is_capitals", "has_context"
+)
+def form(pairs: Pairs) -> Columns:
+    rarity = pairs.queries.indexes.codec.rarity
+    table = [
+        (
+            rarity(query.name),
+            min(query.name.count(" "), 5),
+            bool(query.short_form),
+            initials_fit(query.short_form, query.name) if query.short_form else 0,
+            query.text.isupper(),
+            bool(query.left or query.right),
+        )
+        for query in pairs.queries.items
+    ]
+    names = (
+        "mention_rarity",
+        "mention_words",
+        "mention_is_defined",
+        "definition_fit",
+        "mention_is_capitals",
+        "has_context",
+    )
+    return dict(zip(names, np.array(table, float)[pairs.query].T, strict=True))
 
 
 @feature("label_fits", "label_disagrees")

@@ -8,6 +8,7 @@ from ...table import Columns
 from .pairs import NAME_COLUMNS, Pairs, feature
 
 _WIDEST_LEAD = 0.4
+_SIMILARITIES = ("embedding", "cosine", "mention_aligned", "name_aligned")
 # These count against a name, so a concept has those of its nearest name.
 _FAULTS = ("lacks_code", "adds_code", "mention_unaligned", "name_unaligned")
 
@@ -28,13 +29,16 @@ def standing(pairs: Pairs) -> Columns:
     }
 
 
-@feature("same_head", "share_of_head")
+@feature("same_head", "share_of_head", "same_canonical_head", "share_of_canonical_head")
 def heads(pairs: Pairs) -> Columns:
     """Whether the main nouns agree, and how few other concepts that fit the label have that noun."""
-    own = pairs.queries.indexes.embeddings.heads[pairs.kb.synonym_names[pairs.best.synonym]]
-    same = own == head_keys([query.text for query in pairs.queries.items])[pairs.query]
-    fitting = same & ~pairs["label_disagrees"]
-    return {"same_head": same, "share_of_head": fitting / np.maximum(1, pairs.query_total(fitting))}
+    own = head_keys([query.text for query in pairs.queries.items])[pairs.query]
+    columns: Columns = {}
+    for name, synonyms in (("head", pairs.best.synonym), ("canonical_head", pairs.kb.first_synonym[pairs.concept])):
+        same = pairs.queries.indexes.embeddings.heads[pairs.kb.synonym_names[synonyms]] == own
+        fitting = same & ~pairs["label_disagrees"]
+        columns |= {f"same_{name}": same, f"share_of_{name}": fitting / np.maximum(1, pairs.query_total(fitting))}
+    return columns
 
 
 @compiled
@@ -53,3 +57,9 @@ def _lead(query: np.ndarray, values: np.ndarray) -> np.ndarray:
 @feature("embedding_lead", "cosine_lead")
 def leads(pairs: Pairs) -> Columns:
     return {f"{name}_lead": _lead(pairs.query, pairs[name]) for name in ("embedding", "cosine")}
+
+
+@feature(*(f"{name}_distance" for name in _SIMILARITIES))
+def distances(pairs: Pairs) -> Columns:
+    """On a log scale, since the step from 0.9 to 0.97 says more than that from 0.5 to 0.6."""
+    return {f"{name}_distance": np.log(1.02 - np.minimum(pairs[name], 1)) for name in _SIMILARITIES}

@@ -1,0 +1,87 @@
+"""What the rest of the document says for a concept. These are 0 for a query that does not need its document."""
+
+from collections import Counter
+
+import numpy as np
+
+from ...embeddings.texts import Wordings
+from ...mentions.organisms import HUMAN, organisms_in
+from ...table import Columns, Queries, Query
+from ...table.surroundings import Surroundings, word_starts
+from .pairs import Pairs, feature
+
+_ORGANISM_FEATURES = ("organism_share", "organism_first", "organism_near", "organism_beside", "organism_default")
+_BESIDE_CHARS = 16
+_TOPIC_NAMES = 40
+
+
+def _documents(queries: Queries) -> dict[Surroundings, int]:
+    documents = dict.fromkeys(query.document for query in queries.items if query.document)
+    return {document: number for number, document in enumerate(documents)}
+
+
+def _topics(queries: Queries) -> np.ndarray:
+    """A vector for each document's mentions together."""
+    texts = [" ".join(document.names[:_TOPIC_NAMES]) for document in queries.once(_documents)]
+    return Wordings.of(texts, queries.indexes.word_vectors).vectors(np.arange(len(texts)))
+
+
+def _named(queries: Queries) -> list[tuple[Counter[int], Counter[int]]]:
+    """For each document, how often its settled mentions have each concept, and each type."""
+    kb, named = queries.kb, []
+    for document in queries.once(_documents):
+        concepts = kb.synonym_concepts[document.synonyms].tolist()
+        types = kb.concept_types.gather(np.array(concepts, np.int64))[1].tolist()
+        named.append((Counter(concepts), Counter(types)))
+    return named
+
+
+@feature("has_document", "named_elsewhere", "type_elsewhere", "name_in_document", "topic_embedding")
+def document(pairs: Pairs) -> Columns:
+    kb, queries, numbers = pairs.kb, pairs.queries, pairs.queries.once(_documents)
+    document_of = np.array([numbers[one.document] if one.document else -1 for one in queries.items])[pairs.query]
+    rows, values = (document_of >= 0).nonzero()[0], np.zeros((4, len(pairs.query)))
+    if len(rows):
+        concepts, named = pairs.concept[rows], queries.once(_named)
+        names = kb.synonym_names[kb.first_synonym[concepts]]
+        values[3, rows] = queries.indexes.embeddings.cosines(queries.once(_topics), document_of[rows], names)
+        places, types = kb.concept_types.gather(concepts)
+        first_types = dict(zip(places[::-1].tolist(), types[::-1].tolist(), strict=True))
+        found = []
+        for place, (row, concept, name) in enumerate(zip(rows, concepts.tolist(), kb.names.texts(names), strict=True)):
+            query, (own_concepts, own_types) = queries.items[pairs.query[row]], named[document_of[row]]
+            is_own = query.settled >= 0 and kb.synonym_concepts[query.settled] == concept  # not evidence for itself
+            of_type = max(0, own_types[first_types.get(place, -1)] - is_own) / (1 + len(query.document.synonyms))
+            added = word_starts(name) - word_starts(query.name)
+            found.append(
+                (own_concepts[concept] > is_own, of_type, len(added & query.document.word_starts) / max(1, len(added)))
+            )
+        values[:3, rows] = np.array(found).T
+    names_ = ("named_elsewhere", "type_elsewhere", "name_in_document", "topic_embedding")
+    return {"has_document": document_of >= 0, **dict(zip(names_, values, strict=True))}
+
+
+def _organism_values(query: Query, taxa: list[int]) -> list[tuple[float, ...]]:
+    """`_ORGANISM_FEATURES` for each taxon."""
+    counts = query.document.organisms if query.document else Counter[int]()
+    near = organisms_in(f"{query.left} {query.text} {query.right}")
+    beside = organisms_in(f"{query.left[-_BESIDE_CHARS:]} {query.text}")
+    total, first = max(1, sum(counts[taxon] for taxon in taxa)), next((one for one in counts if one in taxa), 0)
+    return [
+        (counts[taxon] / total, taxon == first, taxon in near, taxon in beside, taxon == HUMAN and not first)
+        for taxon in taxa
+    ]
+
+
+@feature(*_ORGANISM_FEATURES, "is_human", "has_organism")
+def organisms(pairs: Pairs) -> Columns:
+    """Where types are species: a gene goes to the one that its text is about, and else to human."""
+    of_types, count = pairs.queries.indexes.labels.organisms, len(pairs.query)
+    values, taxa = np.zeros((count, len(_ORGANISM_FEATURES))), np.zeros(count, np.int64)
+    if of_types.any():
+        rows, types = pairs.kb.concept_types.gather(pairs.concept)
+        np.maximum.at(taxa, rows, of_types[types])
+        known = np.unique(of_types[of_types > 0])
+        table = np.array([_organism_values(query, known.tolist()) for query in pairs.queries.items], float)
+        values = table[pairs.query, known.searchsorted(taxa)] * (taxa > 0)[:, None]
+    return dict(zip(_ORGANISM_FEATURES, values.T, strict=True)) | {"is_human": taxa == HUMAN, "has_organism": taxa > 0}

@@ -1,0 +1,29 @@
+"""What a query can know of its document."""
+
+import re
+from collections import Counter
+
+from ..core.lazy import lazy
+from ..mentions.organisms import organisms_in
+
+_WORD_START = re.compile(r"\b[^\W\d_]{3,6}")
+
+
+def word_starts(text: str) -> set[str]:
+    """The first letters of each word, which its other forms mostly share."""
+    return set(_WORD_START.findall(text.lower()))
+
+
+class Surroundings:
+    def __init__(self, text: str, names: list[str], synonyms: list[int]) -> None:
+        self._text = text
+        self.names = names  # of the document's distinct mentions, normalised
+        self.synonyms = synonyms  # those that exact matching settled
+
+    @lazy
+    def word_starts(self) -> set[str]:
+        return word_starts(self._text)
+
+    @lazy
+    def organisms(self) -> Counter[int]:
+        return organisms_in(self._text)

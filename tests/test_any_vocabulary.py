@@ -1,0 +1,107 @@
+"""The default model on small vocabularies that it has never seen."""
+
+import re
+from functools import cache
+
+import pytest
+
+from spacy_genbioel import Concept, Linker, Mention
+from spacy_genbioel.linking.model import Model
+
+model = cache(Model.open)
+
+
+def ids(kb, *mentions):
+    return [link.id for link in Linker.load(kb, model()).link(mentions)]
+
+
+def ids_in(kb, text, pattern, label=""):
+    spans = [(*found.span(), label) for found in re.finditer(pattern, text)]
+    return [link.id for link in Linker.load(kb, model()).link_spans(text, spans)]
+
+
+def test_a_concepts_own_name_outranks_anothers_related_synonym_and_its_children():
+    kb = [
+        Concept("ring", ("beta-D-galactopyranose", "galactose"), parents=("sugar",), kinds=("preferred", "related")),
+        Concept("sugar", ("galactose",)),
+        Concept("rib", ("rib",)),
+        Concept("true rib", ("true rib", "rib"), parents=("rib",), kinds=("preferred", "broad")),
+    ]
+    assert ids(kb, "galactose", "ribs") == ["sugar", "rib"]
+
+
+def test_exact_names_get_probabilities_of_their_own():
+    kb = [Concept("1", ("hydronephrosis", "swelling"), kinds=("preferred", "broad"))]
+    own, broad = Linker.load(kb, model()).link(["hydronephrosis", "swelling"])
+    assert 0.9 < own[0].score < 1 and broad[0].score < own[0].score - 0.02
+
+
+GENES = [
+    Concept(f"{symbol} {taxon}", (symbol, name), types=(f"NCBITaxon:{taxon}",))
+    for symbols, name in (
+        (("sox9a", "Sox9", "SOX9"), "SRY-box transcription factor 9"),
+        (("lepa", "Lep", "LEP"), "leptin"),
+    )
+    for symbol, taxon in zip(symbols, (7955, 10090, 9606), strict=True)
+]
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("Obese mice were studied. Serum leptin rose in these mice.", "Lep 10090"),
+        ("In zebrafish larvae, leptin controls growth.", "lepa 7955"),
+        ("Serum leptin rose after the diet.", "LEP 9606"),
+    ],
+)
+def test_a_gene_goes_to_the_species_of_its_text_and_else_to_human(text, expected):
+    [link] = Linker.load(GENES, model()).link_spans(text, [(*re.search("leptin", text).span(), "GENE")])
+    assert link[0].id == expected
+
+
+def test_a_short_form_follows_its_nearest_definition():
+    text = (
+        "RA came first. Rheumatoid arthritis (RA) hurts; RA flares. The right atrium (RA) was large; RA pressure rose."
+    )
+    kb = {"joint": "rheumatoid arthritis", "heart": "right atrium"}
+    assert ids_in(kb, text, "RA") == ["joint"] * 3 + ["heart"] * 2
+
+
+@pytest.mark.xfail(strict=True, reason="The generator's usual reading of a short form outweighs the document's words")
+def test_an_undefined_short_form_goes_by_its_document():
+    kb = {"valve": ["mitral stenosis", "MS"], "nerve": ["multiple sclerosis", "MS"]}
+    linker = Linker.load(kb, model())
+    texts = ["The mitral valve showed stenosis, and MS was confirmed.", "Multiple plaques of sclerosis suggested MS."]
+    links = [linker.link_spans(text, [(*re.search("MS", text).span(), "")])[0] for text in texts]
+    assert [link[0].id for link in links] == ["valve", "nerve"]
+
+
+def test_a_list_of_ingredients_defines_nothing():
+    text = "Cells sat in minimal growth buffer (Mg2+, 1 mM). Mg2+ then rose."
+    assert ids_in({"mg": "magnesium(2+)", "buffer": "growth buffer"}, text, r"Mg2\+") == ["mg", "mg"]
+
+
+def test_an_abbreviated_genus_follows_the_text():
+    kb = {"1": "Bacillus subtilis", "2": "Candida albicans", "3": "Carex albicans", "4": "Betula albicans"}
+    assert ids_in(kb, "Candida species, such as C. albicans, outgrew B. subtilis.", r"[BC]\. \w+") == ["2", "1"]
+
+
+def test_opposites_and_look_alikes_are_declined():
+    names = ["Hypermagnesemia", "Decreased muscle tone", "Left ventricular failure", "Spinocerebellar ataxia type 6"]
+    kb = dict(enumerate([*names, "Headache with aura", "Infectious colitis", "Clomipramine"]))
+    texts = ["hypomagnesemia", "increased muscle tone", "right ventricular failure", "spinocerebellar ataxia type 7"]
+    assert ids(kb, *texts, "headache without aura", "non-infectious colitis", "clomiphene") == [None] * 7
+
+
+def test_word_forms():
+    forms = {
+        "flagella": "flagellum", "bronchi": "bronchus", "cortices": "cortex", "nucleolar": "nucleolus",
+        "ribosomal": "ribosome", "oesophagus": "esophagus", "Cu2+": "copper(2+)", "Lys": "lysine", "teeth": "tooth",
+    }  # fmt: skip
+    rivals = ["flagellar motor", "bronchiole", "cortisol", "nucleus", "ribosomal subunit", "copper", "lysosome"]
+    assert ids({name: name for name in [*rivals, *forms.values()]}, *forms) == list(forms.values())
+
+
+def test_a_label_is_no_veto():
+    kb = [Concept("1", ("hemochromatosis",), types=("disease",)), Concept("2", ("warfarin",), types=("drug",))]
+    assert ids(kb, Mention("warfarin", "DISEASE"), Mention("hemochromatosis", "CHEMICAL")) == ["2", "1"]
