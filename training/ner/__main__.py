@@ -1,5 +1,6 @@
 """Train the shipped NER with `spacy train`: python -m training.ner DATA"""
 
+import json
 import random
 import re
 import shutil
@@ -18,12 +19,14 @@ from spacy.util import compile_infix_regex, compile_suffix_regex, filter_spans
 
 from spacy_genbioel.corpora.document import Annotation, Document
 from spacy_genbioel.generator.checkpoint import Checkpoint
-from spacy_genbioel.kb import Concept, load_vocabulary, read_concepts
+from spacy_genbioel.kb import Concept, read_concepts
 
 from ..datasets import DOID, clean_training_split, corpus
+from ..mesh import plain_mesh
 from .lexicon import add_lexicon, kind_of
 
 ASSET = Path("spacy_genbioel/assets/ner")
+SPACY_VERSIONS = ">=3.8.7,<3.9.0"
 SWAPPED_COPIES = 3
 # Abstracts have few short sentences about one patient, and few lay names.
 CLAUSES = (
@@ -133,7 +136,7 @@ def clinical_sentences(concepts: list[Concept], names: dict[str, list[str]], rng
 def main(data: Path, work: Path = Path("runs/ner"), output: Path = ASSET) -> None:
     work.mkdir(parents=True, exist_ok=True)
     nlp, rng = blank_pipeline(), random.Random(0)
-    concepts = [*load_vocabulary("mesh"), *read_concepts(data / DOID)]
+    concepts = [*plain_mesh(), *read_concepts(data / DOID)]
     add_lexicon(nlp, concepts)
     nlp.to_disk(work / "base")
 
@@ -152,6 +155,9 @@ def main(data: Path, work: Path = Path("runs/ner"), output: Path = ASSET) -> Non
     shutil.copytree(work / "model-last", output, dirs_exist_ok=True)
     # Training leaves the corpus's words in the string table, and the model needs none of them.
     (output / "vocab" / "strings.json").write_text("[]")
+    # spaCy writes its own release as the oldest, and warns on loading with any before it.
+    meta = json.loads((output / "meta.json").read_text()) | {"spacy_version": SPACY_VERSIONS}
+    (output / "meta.json").write_text(json.dumps(meta, indent=2))
 
 
 if __name__ == "__main__":
