@@ -13,8 +13,9 @@ def decide(queries: Queries, candidates: Candidates, k: int, threshold: float) -
     kb, (query, _, _, score, columns) = queries.kb, candidates
     part, passes = columns.get(PART, np.zeros(len(query))), score >= threshold
     order = np.lexsort((-score, part, ~passes, part == 0, query))
-    is_answer = (part[order] > 0) | (rank_within(query) == 0)
-    is_kept = is_answer | (rank_within(query) < k)
+    ranks = rank_within(query)
+    is_answer = (part[order] > 0) | (ranks == 0)
+    is_kept = is_answer | (ranks < k)
     kept, is_linked = candidates.take(order[is_kept]), (is_answer & passes[order])[is_kept]
 
     ids = kb.ids.texts(kept.concept)

@@ -76,12 +76,13 @@ class Matcher:
         for (text, label), name, own, answer, disagrees in zip(
             spans, names, found, answers, disagreements, strict=True
         ):
+            is_short = is_short_form(text)
             is_ambiguous = answer == NO_ROW and len(own) > 1
             is_doubtful = answer != NO_ROW and label not in known and self.indexes.codec.is_everyday_word(name)
             # Among concepts whose names differ only in signs or case, the text has already chosen.
-            is_risky = is_short_form(text) and len(own) == 1
+            is_risky = is_short and len(own) == 1
             settled = NO_ROW if disagrees or is_doubtful or is_risky else answer
-            is_abbreviated = settled == NO_ROW and (is_short_form(text) or bool(ABBREVIATED_GENUS.match(text)))
+            is_abbreviated = settled == NO_ROW and (is_short or bool(ABBREVIATED_GENUS.match(text)))
             needs_context = is_ambiguous or is_doubtful or is_abbreviated or (disagrees and bool(own))
             by_prior = settled != NO_ROW and (not own or kb.synonym_concepts[settled] not in own)
             matches.append(Match(name, len(own), settled, by_prior, is_ambiguous, needs_context))

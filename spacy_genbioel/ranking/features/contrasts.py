@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.arrays import Ragged
+from ...core.arrays import offsets_of
 from ...core.kernels import compiled, holds
 from ...embeddings.texts import Wordings, root_keys
 from ...kb.normalize import plain_words, stems
@@ -28,8 +28,8 @@ def _rivals(queries: Queries) -> tuple[np.ndarray, ...]:
     table = queries.indexes.rival_roots
     words = [stems(plain_words(name))[:_MOST_WORDS] for name in queries.names]
     found = [table(word) for own in words for word in own] or [np.zeros((3, 0), np.int64)]
-    firsts = Ragged.of(map(range, map(len, words))).offsets
-    bounds = np.cumsum([0, *(one.shape[1] for one in found)])[firsts]
+    firsts = offsets_of(np.fromiter(map(len, words), np.int64))
+    bounds = offsets_of(np.array([one.shape[1] for one in found]))[firsts]
     return bounds, *np.concatenate(found, axis=1)
 
 

@@ -10,6 +10,7 @@ from ...table import Columns, Queries, Query
 from ...table.surroundings import Surroundings, word_starts
 from .pairs import Pairs, feature
 
+_DOCUMENT_FEATURES = ("named_elsewhere", "type_elsewhere", "name_in_document", "topic_embedding")
 _ORGANISM_FEATURES = ("organism_share", "organism_first", "organism_near", "organism_beside", "organism_default")
 _BESIDE_CHARS = 16
 _TOPIC_NAMES = 40
@@ -36,7 +37,7 @@ def _named(queries: Queries) -> list[tuple[Counter[int], Counter[int]]]:
     return named
 
 
-@feature("has_document", "named_elsewhere", "type_elsewhere", "name_in_document", "topic_embedding")
+@feature("has_document", *_DOCUMENT_FEATURES)
 def document(pairs: Pairs) -> Columns:
     kb, queries, numbers = pairs.kb, pairs.queries, pairs.queries.once(_documents)
     document_of = np.array([numbers[one.document] if one.document else -1 for one in queries.items])[pairs.query]
@@ -57,8 +58,7 @@ def document(pairs: Pairs) -> Columns:
                 (own_concepts[concept] > is_own, of_type, len(added & query.document.word_starts) / max(1, len(added)))
             )
         values[:3, rows] = np.array(found).T
-    names_ = ("named_elsewhere", "type_elsewhere", "name_in_document", "topic_embedding")
-    return {"has_document": document_of >= 0, **dict(zip(names_, values, strict=True))}
+    return {"has_document": document_of >= 0, **dict(zip(_DOCUMENT_FEATURES, values, strict=True))}
 
 
 def _organism_values(query: Query, taxa: list[int]) -> list[tuple[float, ...]]:

@@ -7,6 +7,15 @@ from ...table import Columns
 from ...table.labels import DISAGREES, FITS
 from .pairs import Pairs, feature
 
+_FORM_FEATURES = (
+    "mention_rarity",
+    "mention_words",
+    "mention_is_defined",
+    "definition_fit",
+    "mention_is_capitals",
+    "has_context",
+)
+
 
 @feature("mention_unknown", "mention_length", "mention_is_short_form")
 def wording(pairs: Pairs) -> Columns:
@@ -18,9 +27,7 @@ def wording(pairs: Pairs) -> Columns:
     }
 
 
-@feature(
-    "mention_rarity", "mention_words", "mention_is_defined", "definition_fit", "mention_is_capitals", "has_context"
-)
+@feature(*_FORM_FEATURES)
 def form(pairs: Pairs) -> Columns:
     rarity = pairs.queries.indexes.codec.rarity
     table = [
@@ -34,15 +41,7 @@ def form(pairs: Pairs) -> Columns:
         )
         for query in pairs.queries.items
     ]
-    names = (
-        "mention_rarity",
-        "mention_words",
-        "mention_is_defined",
-        "definition_fit",
-        "mention_is_capitals",
-        "has_context",
-    )
-    return dict(zip(names, np.array(table, float)[pairs.query].T, strict=True))
+    return dict(zip(_FORM_FEATURES, np.array(table, float)[pairs.query].T, strict=True))
 
 
 @feature("label_fits", "label_disagrees")
