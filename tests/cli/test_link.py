@@ -124,7 +124,8 @@ def test_a_named_pipe_is_read_whole(link, tmp_path, record):
 def test_a_reader_that_leaves_early_ends_the_run_quietly(tiny_model, kb_file, tmp_path):
     command = [sys.executable, "-m", "spacy_genbioel", "link", "/dev/stdin", "--kb", kb_file, "--model", tiny_model]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, text=True, **pipes) as process:
+    env = os.environ | {"TQDM_DISABLE": "1"}  # a slow run shows its progress
+    with subprocess.Popen(command, text=True, env=env, **pipes) as process:
         process.stdin.write(PUBTATOR * 2000)
         process.stdin.close()
         assert process.stdout.readline() == "# 1\n"
