@@ -26,6 +26,7 @@ class Annotation:
     link: Link | None = None  # set once the linker has seen it
     place: int | None = field(default=None, compare=False)  # where the document's `original` has it, if it does
     id_field: str = field(default="", compare=False)  # the ids as a PubTator or BioC file joined them
+    assertion: str = ""  # present, absent, possible or family; empty where unknown
 
     @property
     def pieces(self) -> tuple[tuple[int, int], ...]:
