@@ -23,7 +23,7 @@ def _document_ids(data: Path, split: str) -> set[str]:
     return {document.id for one in papers for document in one.documents(data, split)}
 
 
-def _split(data: Path, name: str, split: str) -> list[Document]:
+def split_documents(data: Path, name: str, split: str) -> list[Document]:
     """Without repeats, and without the papers of any later split of any corpus."""
     later = _document_ids(data, "test") | (_document_ids(data, "dev") if split == "train" else set())
     documents = {document.id: document for document in DATASETS[name].documents(data, split)}
@@ -31,12 +31,12 @@ def _split(data: Path, name: str, split: str) -> list[Document]:
 
 
 def learnt_documents(data: Path, name: str) -> list[Document]:
-    train = _split(data, name, "train")
+    train = split_documents(data, name, "train")
     return train[: round(LEARNT_SHARES[name] * len(train))]
 
 
 def ranker_documents(data: Path, name: str) -> list[Document]:
-    return _split(data, name, "train")[len(learnt_documents(data, name)) :] + _split(data, name, "dev")
+    return split_documents(data, name, "train")[len(learnt_documents(data, name)) :] + split_documents(data, name, "dev")
 
 
 def mention_groups(data: Path) -> list[MentionGroup]:

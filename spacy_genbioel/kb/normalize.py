@@ -24,17 +24,18 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+|\+")
 _WORD = regex.compile(r"[\p{L}\p{N}\p{M}]+|\+")
 
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii"
-_NUMERALS = {numeral: str(value) for value, numeral in enumerate(_ROMAN.split(), 1)}
+NUMERALS = {numeral: str(value) for value, numeral in enumerate(_ROMAN.split(), 1)}
 _NUMBERED = frozenset({"type", "class", "grade", "stage", "factor", "group", "phase", "complex"})
 
-_FILLERS = frozenset({"of", "the", "in"})
+FILLERS = frozenset({"of", "the", "in"})
 _LETTERS_OR_DIGITS = re.compile(r"\d+|[^\d ]+")
 _BRITISH = re.compile(r"[ao](?=e[a-z])|(?<=\w\wo)u(?=r)")
 _DERIVATION = re.compile(
     r"(?<=\w{4})(?:(?<=plas)tic|o(?:sis|tic)|iti[sc]|ic(?:al|ity)?|al(?:ity)?|ar|ous|i?a|ive|ion|ed|ing|en[tc][ey]?|u[sm]|[eiy])$"
 )
 _AFTER_HEAD = re.compile(r", | of | in | \(")
-_PREFIX = re.compile(r"\b(pre|post|non|anti|hypo|hyper|intra|inter|extra|sub|supra|peri|multi|poly) (?=[a-z]{4})")
+PREFIXES = "pre|post|non|anti|hypo|hyper|intra|inter|extra|sub|supra|peri|multi|poly"
+_PREFIX = re.compile(rf"\b({PREFIXES}) (?=[a-z]{{4}})")
 _SALTED_DRUG = re.compile(
     r"([a-z]{5,}(?:ne|ide|ole?|[ai]n|i[blr]|am|ast)) (?:(?:di)?hydro(?:chloride|bromide)|hcl|(?:bi)?tartrate|fumarate|"
     r"maleate|[mb]es[yi]late|tosylate|succinate|citrate|sulfate|sodium|potassium|calcium)"
@@ -65,11 +66,11 @@ def normalize(text: str) -> str:
     if "'" in folded:
         folded = _POSSESSIVE.sub("", folded)
     words = (_ASCII_WORD if folded.isascii() else _WORD).findall(folded)
-    if not _NUMERALS.keys().isdisjoint(words):
+    if not NUMERALS.keys().isdisjoint(words):
         for place, word in enumerate(words[1:], 1):
             # A single letter, as in "fragile X", is a numeral only after a word that takes one.
-            if word in _NUMERALS and (len(word) > 1 or words[place - 1] in _NUMBERED):
-                words[place] = _NUMERALS[word]
+            if word in NUMERALS and (len(word) > 1 or words[place - 1] in _NUMBERED):
+                words[place] = NUMERALS[word]
     return " ".join(words or folded.split())
 
 
@@ -95,7 +96,7 @@ def singular(word: str) -> str:
 
 
 @lru_cache(maxsize=1 << 17)
-def _stem(word: str) -> str:
+def stem_of(word: str) -> str:
     return word if len(word) < 4 else singular(_BRITISH.sub("", word))
 
 
@@ -108,7 +109,7 @@ def plain_words(name: str) -> str:
 
 def stems(name: str) -> list[str]:
     """A normalised name's content words, singular and in American spelling."""
-    return [_stem(word) for word in _LETTERS_OR_DIGITS.findall(name) if word not in _FILLERS]
+    return [stem_of(word) for word in _LETTERS_OR_DIGITS.findall(name) if word not in FILLERS]
 
 
 @lru_cache(maxsize=1 << 17)
