@@ -16,7 +16,7 @@ retrieval
 ranking
 linking
 corpora
-evaluation
+evaluation mapping
 train
 pipeline
 spark

@@ -178,7 +178,7 @@ def first_lines(source: Input, count: int) -> list[str]:
     return list(islice(filter(str.strip, re.split(r"[\r\n]+", start)), count))
 
 
-class _XmlChunks:
+class XmlChunks:
     """Chunks that grow with the record, since expat scans an unfinished token again for each one."""
 
     def __init__(self, stream: IO[bytes], source: Input) -> None:
@@ -205,7 +205,7 @@ def xml_records(
     ancestors: list[Element] = []
     record: Any = None
     with opened(source) as stream:
-        chunks = _XmlChunks(stream, source)
+        chunks = XmlChunks(stream, source)
         try:
             for event, element in iterparse(chunks, ("start", "end", "comment"), parser):
                 if event == "comment":

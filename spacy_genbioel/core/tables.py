@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from .errors import InputError
 from .files import MAX_LINE_CHARS, Input, Source, check_line, first_lines, raw_lines, unchecked_lines
-from .workbooks import Rows, is_workbook, read_sheets
+from .workbooks import MAX_COLUMNS, Rows, is_workbook, read_sheets
 
 MAX_ROWS_ABOVE_HEADER = 50
-MAX_COLUMNS = 16_384  # Excel's own limit
-_DELIMITERS = "\t,;|"
+DELIMITERS = "\t,;|"
 _WHOLLY_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
 HeaderTest = Callable[[list[str]], bool]
@@ -32,7 +31,7 @@ def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold())
 
 
-def _quoted_rows(source: Source, lines: Iterable[str], delimiter: str) -> Rows:
+def quoted_rows(source: Source, lines: Iterable[str], delimiter: str) -> Rows:
     csv.field_size_limit(MAX_LINE_CHARS)
     reader = csv.reader(lines, delimiter=delimiter[0], skipinitialspace=delimiter.endswith(" "), strict=True)
     line = 1
@@ -95,7 +94,7 @@ def _body(source: Source, header: list[str], rows: Rows, is_text: bool, on_fault
 def _first_header(source: Source, is_header: HeaderTest) -> tuple[list[str], str]:
     """The first header, split as widely as it can be, and its separator with the space that follows it there."""
     for line in first_lines(source, MAX_ROWS_ABOVE_HEADER):
-        rows = {mark: [cell.strip().strip('"') for cell in line.split(mark, MAX_COLUMNS)] for mark in _DELIMITERS}
+        rows = {mark: [cell.strip().strip('"') for cell in line.split(mark, MAX_COLUMNS)] for mark in DELIMITERS}
         if fitting := [mark for mark, row in rows.items() if is_header(row)]:
             mark = max(fitting, key=lambda mark: len(rows[mark]))
             return rows[mark], f"{mark} " if f"{mark} " in line else mark
@@ -109,21 +108,23 @@ def read_tables(
     quoted: bool | HeaderTest = True,
     left_out: Counter[str] | None = None,
     on_fault: OnFault = None,
+    long_numbers: bool = False,
 ) -> list[Table]:
     """The file's table, or each sheet's. `wanted` describes the header, for the error.
 
     `quoted` says, perhaps from the header, whether quotes in a tab-separated file can hold tabs and line breaks. With
     another separator they always can. `left_out` counts the sheets that are not read. A row that cannot
-    be read is skipped and given to `on_fault`, or else raised.
+    be read is skipped and given to `on_fault`, or else raised. A workbook with a number too long to be exact is
+    refused, unless `long_numbers`.
     """
     source = Source.of(path)
     if is_workbook(source):
-        found = [rows and _under_header(source, rows, is_header) for rows in read_sheets(source)]
+        found = [rows and _under_header(source, rows, is_header) for rows in read_sheets(source, long_numbers)]
     else:
         header, delimiter = _first_header(source, is_header)
         as_csv = delimiter[0] != "\t" or (quoted if isinstance(quoted, bool) else quoted(header))
         lines = (line for _, line in unchecked_lines(source)) if on_fault else raw_lines(source)
-        rows = _quoted_rows(source, lines, delimiter) if as_csv else _unquoted_rows(source, lines, len(header))
+        rows = quoted_rows(source, lines, delimiter) if as_csv else _unquoted_rows(source, lines, len(header))
         found = [_under_header(source, rows, is_header, delimiter, on_fault)]
     tables = [table for table in found if isinstance(table, Table)]
     if not tables:

@@ -1,20 +1,45 @@
-"""The sheets of an xlsx workbook as rows of text."""
+"""The sheets of an xlsx workbook as rows of text, in memory that does not grow with the rows.
 
+openpyxl reads the workbook's list of sheets, and knows its formats. Its row reader keeps something of every row.
+"""
+
+import re
 import warnings
+import weakref
+from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
+from datetime import datetime, time
+from functools import cached_property
 from io import BytesIO
-from typing import Any
+from typing import IO, NamedTuple
+from xml.etree.ElementTree import Element
 from zipfile import ZipFile, is_zipfile
 
 from .errors import InputError
-from .files import Source, opened, plain_name
+from .files import Source, is_unicode, opened, plain_name
+from .xml_parts import batches, listed, named, parse, prefix_of
 
 MAX_WORKBOOK_BYTES = 2_000_000_000
 MAX_SHEET_ROWS = 1_048_576  # Excel's own limit
+MAX_COLUMNS = 16_384  # and so is this
+_ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 Rows = Iterator[tuple[int, list[str]]]
+
+
+class Value(str):
+    """A cell that holds a number, a date, a truth value or an error, rather than text."""
+
+
+class LongNumber(Value):
+    """A whole number of over 15 digits, which a spreadsheet has rounded."""
+
+
+class Sheet(NamedTuple):
+    title: str
+    part: str
+    is_visible: bool
 
 
 def is_workbook(source: Source) -> bool:
@@ -23,8 +48,8 @@ def is_workbook(source: Source) -> bool:
 
 
 @contextmanager
-def _naming_damage(source: Source) -> Iterator[None]:
-    """openpyxl has no error of its own: damage comes as whatever its zip, XML or number parsing raised."""
+def naming_damage(source: Source) -> Iterator[None]:
+    """Damage comes as whatever the zip, XML or number parsing raised."""
     try:
         yield
     except (InputError, MemoryError):
@@ -33,41 +58,180 @@ def _naming_damage(source: Source) -> Iterator[None]:
         raise InputError("the workbook is damaged; open it in a spreadsheet and save it again", source) from None
 
 
-def _cell_text(cell: Any, source: Source) -> str:
-    value = cell.value
-    if isinstance(value, date):
-        return f"{value:%Y-%m-%d}"
-    if isinstance(value, int | float) and not isinstance(value, bool) and value == int(value):
-        if abs(value) >= 1e15:
-            cause = f"cell {cell.coordinate} is a number of over 15 digits, which spreadsheets round; store it as text"
-            raise InputError(cause, source, cell.row)
-        # The format 000 shows 7 as 007.
-        return str(int(value)).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
-    return "" if value is None else str(value)
+def row_number(row: Element, previous: int) -> int:
+    """Rows and cells need not say where they are: they then follow the previous one."""
+    number = int(float(row.get("r", previous + 1)))
+    if number <= previous:
+        raise ValueError("the rows are out of order")
+    return number
 
 
-def _rows(sheet: Any, source: Source) -> Rows:
-    with _naming_damage(source):
-        sheet.reset_dimensions()  # some programs record the wrong size
-        for line, cells in enumerate(sheet.iter_rows(), 1):
-            if line > MAX_SHEET_ROWS:
-                raise InputError(f"a sheet is over the limit of {MAX_SHEET_ROWS:,} rows; save it as CSV", source)
-            yield line, [_cell_text(cell, source) for cell in cells]
+def placed_cells(row: Element) -> Iterator[tuple[int, Element]]:
+    """A row's cells, with their columns counted from 0."""
+    place = -1
+    for cell in named(row, "c"):
+        if letters := cell.get("r", "").rstrip("0123456789"):
+            place = -1
+            for letter in letters.upper()[:4]:
+                place = (place + 1) * 26 + ord(letter) - ord("A")
+        else:
+            place += 1
+        if not 0 <= place < MAX_COLUMNS:
+            raise ValueError("no such column")
+        yield place, cell
 
 
-def read_sheets(source: Source) -> list[Rows | None]:
+def _unescaped(text: str) -> str:
+    """The format writes what XML cannot hold as `_x000B_`."""
+    if "_x" not in text:
+        return text
+    return _ESCAPED.sub(lambda code: one if is_unicode(one := chr(int(code[1], 16))) else code[0], text)
+
+
+def _string(item: Element) -> str:
+    """Plain or formatted text, without its phonetic guide."""
+    runs = [item, *named(item, "r")]
+    return _unescaped("".join(text.text or "" for run in runs for text in named(run, "t")))
+
+
+class Workbook:
+    """An open workbook. A pipe or a compressed file is first read into memory."""
+
+    def __init__(self, source: Source, content: IO[bytes] | None = None) -> None:
+        from openpyxl.reader.excel import ExcelReader
+
+        self.source = source
+        if content is None and (source.is_pipe or plain_name(source).name != source.name.lower()):
+            with opened(source) as stream:
+                content = BytesIO(stream.read())
+        elif content is None:
+            source.start()  # names a file that cannot be read
+            content = source.path.open("rb")
+        weakref.finalize(self, content.close)
+        with naming_damage(source), warnings.catch_warnings(action="ignore"):  # they concern extensions
+            if not is_zipfile(content) or "[Content_Types].xml" not in ZipFile(content).namelist():
+                raise InputError("is not an xlsx workbook, or is cut short or locked with a password", source)
+            reader = ExcelReader(content, keep_links=False)
+            self.archive: ZipFile = reader.archive
+            if sum(entry.file_size for entry in self.archive.infolist()) > MAX_WORKBOOK_BYTES:
+                raise InputError(f"unpacks to over {MAX_WORKBOOK_BYTES:,} bytes; save it as CSV", source)
+            reader.read_manifest()
+            reader.read_workbook()
+            self.main_part: str = reader.parser.workbook_part_name
+            self._epoch = reader.wb.epoch
+            self._parts = {one.Type.rpartition("/")[2]: one.target for one in reader.parser.rels.values()}
+            self.sheets = [
+                Sheet(sheet.name, self.archive.getinfo(relation.target).filename, sheet.state == "visible")
+                for sheet, relation in reader.parser.find_sheets()
+                if relation.Type.endswith("/worksheet")
+            ]
+
+    def _part(self, kind: str) -> str | None:
+        return self._parts[kind] if self._parts.get(kind) in self.archive.namelist() else None
+
+    @property
+    def styles_part(self) -> str | None:
+        return self._part("styles")
+
+    def tree(self, part: str) -> Element:
+        with naming_damage(self.source), self.archive.open(part) as stream:
+            return parse(stream, self.source)
+
+    def row_batches(self, sheet: Sheet) -> Iterator[tuple[Element, list[Element]]]:
+        with naming_damage(self.source), self.archive.open(sheet.part) as stream:
+            yield from batches(stream, self.source, "sheetData")
+
+    @cached_property
+    def _strings(self) -> tuple[bytearray, "array[int]"]:
+        """The table of the workbook's distinct texts, end to end, which takes a fraction of a list's memory."""
+        text, ends = bytearray(), array("q", [0])
+        if part := self._part("sharedStrings"):
+            with self.archive.open(part) as stream:
+                for _, items in batches(stream, self.source):
+                    for item in items:
+                        text += _string(item).encode()
+                        ends.append(len(text))
+        return text, ends
+
+    @cached_property
+    def _formats(self) -> list[tuple[bool, bool, int]]:
+        """Whether each style shows a date, whether a duration, and the digits that it pads to, as 000 does."""
+        from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
+
+        styles = self.tree(self.styles_part) if self.styles_part else Element("styleSheet")
+        codes = BUILTIN_FORMATS | {
+            int(one.attrib["numFmtId"]): one.get("formatCode") for one in listed(styles, "numFmts")
+        }
+        used = [codes.get(int(style.get("numFmtId", 0))) or "" for style in listed(styles, "cellXfs")]
+        kinds = {
+            code: (is_date_format(code), is_timedelta_format(code), len(code) * (set(code) == {"0"}))
+            for code in set(used)
+        }
+        return [kinds[code] for code in used]
+
+    def _number(self, written: str, style: int) -> Value:
+        number = float(written)
+        is_date, is_duration, digits = self._formats[style] if style < len(self._formats) else (False, False, 0)
+        if is_date and 0 <= number < 2_958_466 - 1_462:  # a later one is past the year 9999
+            from openpyxl.utils.datetime import from_excel
+
+            moment = from_excel(number, self._epoch, is_duration)
+            return Value(moment.date() if isinstance(moment, datetime) and moment.time() == time() else moment)
+        if abs(number) >= 1e15:
+            return LongNumber(written)
+        return Value(str(int(number)).zfill(digits) if number.is_integer() else number)
+
+    def _cell_text(self, cell: Element) -> str:
+        kind = cell.get("t", "n")
+        if kind == "inlineStr":
+            return "".join(map(_string, named(cell, "is")))
+        tag, written = prefix_of(cell) + "v", ""
+        for child in cell:
+            if child.tag == tag:
+                written = child.text or ""
+        if not written or kind == "str":
+            return _unescaped(written)
+        if kind == "s":
+            text, ends = self._strings
+            return text[ends[int(written)] : ends[int(written) + 1]].decode()
+        if kind == "n":
+            return self._number(written, int(cell.get("s") or 0))
+        if kind == "b":
+            return Value(written not in ("0", "false"))
+        return Value(written.removesuffix("T00:00:00"))
+
+    def rows(self, sheet: Sheet) -> Rows:
+        """Every row up to the last, each as far as its last value or formula. A formula gives its saved result."""
+        number = 0
+        with naming_damage(self.source):
+            for _, batch in self.row_batches(sheet):
+                for row in batch:
+                    previous, number = number, row_number(row, number)
+                    if number > MAX_SHEET_ROWS:
+                        cause = f"a sheet is over the limit of {MAX_SHEET_ROWS:,} rows; save it as CSV"
+                        raise InputError(cause, self.source)
+                    yield from ((skipped, []) for skipped in range(previous + 1, number))
+                    cells: list[str] = []
+                    for place, cell in placed_cells(row):
+                        if len(cell):
+                            cells += [""] * (place + 1 - len(cells))
+                            cells[place] = self._cell_text(cell)
+                    yield number, cells
+
+
+def _without_long_numbers(rows: Rows, source: Source) -> Rows:
+    from openpyxl.utils import get_column_letter
+
+    for line, cells in rows:
+        for place, cell in enumerate(cells, 1):
+            if isinstance(cell, LongNumber):
+                cause = "is a number of over 15 digits, which spreadsheets round; store it as text"
+                raise InputError(f"cell {get_column_letter(place)}{line} {cause}", source, line)
+        yield line, cells
+
+
+def read_sheets(source: Source, long_numbers: bool = False) -> list[Rows | None]:
     """Each sheet's rows with their numbers, or None for a hidden sheet."""
-    from openpyxl.reader.excel import ExcelReader
-
-    with opened(source) as stream:
-        content = BytesIO(stream.read())
-    with _naming_damage(source), warnings.catch_warnings(action="ignore"):  # they concern styles and extensions
-        if not is_zipfile(content) or "[Content_Types].xml" not in ZipFile(content).namelist():
-            raise InputError("is not an xlsx workbook, or is cut short or locked with a password", source)
-        if sum(entry.file_size for entry in ZipFile(content).infolist()) > MAX_WORKBOOK_BYTES:
-            raise InputError(f"unpacks to over {MAX_WORKBOOK_BYTES:,} bytes; save it as CSV", source)
-        reader = ExcelReader(content, read_only=True, data_only=True)
-        reader.read()
-        if len(reader.wb.sheetnames) < len(reader.parser.sheets):  # openpyxl passes over a sheet whose part is lost
-            raise LookupError
-    return [_rows(sheet, source) if sheet.sheet_state == "visible" else None for sheet in reader.wb.worksheets]
+    book = Workbook(source)
+    sheets = [book.rows(sheet) if sheet.is_visible else None for sheet in book.sheets]
+    return sheets if long_numbers else [rows and _without_long_numbers(rows, source) for rows in sheets]
