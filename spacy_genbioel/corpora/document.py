@@ -68,6 +68,7 @@ class Document:
     original: Original | None = field(default=None, compare=False, repr=False)
     unread_spans: int = 0  # those that only the original has, because they do not fit the text
     spans_dropped: bool = False  # the original's spans are not wanted in the output
+    unplaced: tuple[Annotation, ...] = ()  # gold concepts that have no span, whose offsets are 0
 
     def linked(self) -> Iterator[Annotation]:
         return (annotation for annotation in self.annotations if annotation.ids)

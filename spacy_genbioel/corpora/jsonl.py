@@ -68,6 +68,13 @@ def _annotation(place: int, span: Any, text: str) -> Annotation:
     return Annotation(start, end, label, _ids(span), fragments=pieces, place=place)
 
 
+def _unplaced(record: dict[str, Any]) -> tuple[Annotation, ...]:
+    """Each is an id, or an object as a span is. Under another shape the key is the user's own, and is only kept."""
+    listed = _get(record, "unplaced")
+    spans = (one if isinstance(one, dict) else {"kb_id": one} for one in (listed if isinstance(listed, list) else ()))
+    return tuple(Annotation(0, 0, checked_name(_get(span, "label"), "the label"), _ids(span)) for span in spans)
+
+
 def json_lines(source: Source, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
     """Each line's number with its content, or with the error that it is."""
     for number, line in lines:
@@ -107,7 +114,8 @@ def _document(content: Any, name: str, text_key: str, id_key: str) -> Document:
         raise InputError('"spans" must be a list')
     own_id = record.get(id_key)
     own_id = checked_name(dump_json(own_id) if isinstance(own_id, list | dict) else own_id, "the id")
-    return Document(own_id or name, whole_characters(text or ""), original=_Record(record, text_key, id_key))
+    original = _Record(record, text_key, id_key)
+    return Document(own_id or name, whole_characters(text or ""), original=original, unplaced=_unplaced(record))
 
 
 def read_jsonl(source: Source, name: str, text_key: str | None = None, id_key: str | None = None) -> Records:

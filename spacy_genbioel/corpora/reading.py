@@ -183,7 +183,7 @@ def read_corpus(
     for path in paths:
         faults: list[InputError] = []
         documents = [replace(one, original=None) for one in read_documents(path, options, faults.append)]
-        has_gold = any(note.ids for document in documents for note in document.annotations)
+        has_gold = any(note.ids for document in documents for note in (*document.annotations, *document.unplaced))
         for fault in faults:
             if on_fault is None or not has_gold:
                 raise fault
