@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 from ..core.errors import InputError
 from . import evaluate, kb, link, package, train
 from .faults import warn
+from .map import map_sheet
 
 _CLOSED_PIPE = 141  # what a shell reports for any other program whose reader has left, as `head` does
 
@@ -32,8 +33,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(link.link)
+app.command("map")(map_sheet)
 for command in (
-    link.link,
     link.lookup,
     train.pretrain,
     train.finetune,

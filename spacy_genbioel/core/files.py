@@ -54,6 +54,7 @@ class Source:
         self._start: bytes | None = None
         self._pipe: IO[bytes] | None = None
         self._closing = ExitStack()
+        self._kept: bytes | None = None
 
     @classmethod
     def of(cls, source: "Path | Source") -> "Source":
@@ -71,6 +72,8 @@ class Source:
     @property
     def is_pipe(self) -> bool:
         """Whether it can be read through only once."""
+        if self._kept is not None:
+            return False
         if self.path == STANDARD_INPUT or _DESCRIPTOR.fullmatch(self.path.as_posix()):
             return True
         return self.path.is_fifo() or self.path.is_char_device()
@@ -99,7 +102,15 @@ class Source:
             with self._closing:
                 yield io.BufferedReader(_Resumed(start, pipe))
 
+    def keep(self) -> None:
+        """Hold a pipe's bytes in memory, so that it can be read again."""
+        if self.is_pipe:
+            with self.opened() as stream:
+                self._kept = stream.read()
+
     def _open(self, closing: ExitStack) -> IO[bytes]:
+        if self._kept is not None:
+            return io.BytesIO(self._kept)
         if self.path == STANDARD_INPUT:
             return sys.stdin.buffer
         stream: IO[bytes] = closing.enter_context(_OPENERS.get(self.path.suffix.lower(), open)(self.path, "rb"))

@@ -36,7 +36,11 @@ class LongNumber(Value):
     """A whole number of over 15 digits, which a spreadsheet has rounded."""
 
 
-class Sheet(NamedTuple):
+class Uncomputed(Value):
+    """A formula that a program wrote and no spreadsheet has worked out, so that it reads as blank."""
+
+
+class Worksheet(NamedTuple):
     title: str
     part: str
     is_visible: bool
@@ -101,7 +105,7 @@ class Workbook:
         from openpyxl.reader.excel import ExcelReader
 
         self.source = source
-        if content is None and (source.is_pipe or plain_name(source).name != source.name.lower()):
+        if content is None and (Source(source.path).is_pipe or plain_name(source).name != source.name.lower()):
             with opened(source) as stream:
                 content = BytesIO(stream.read())
         elif content is None:
@@ -121,7 +125,7 @@ class Workbook:
             self._epoch = reader.wb.epoch
             self._parts = {one.Type.rpartition("/")[2]: one.target for one in reader.parser.rels.values()}
             self.sheets = [
-                Sheet(sheet.name, self.archive.getinfo(relation.target).filename, sheet.state == "visible")
+                Worksheet(sheet.name, self.archive.getinfo(relation.target).filename, sheet.state == "visible")
                 for sheet, relation in reader.parser.find_sheets()
                 if relation.Type.endswith("/worksheet")
             ]
@@ -137,7 +141,7 @@ class Workbook:
         with naming_damage(self.source), self.archive.open(part) as stream:
             return parse(stream, self.source)
 
-    def row_batches(self, sheet: Sheet) -> Iterator[tuple[Element, list[Element]]]:
+    def row_batches(self, sheet: Worksheet) -> Iterator[tuple[Element, list[Element]]]:
         with naming_damage(self.source), self.archive.open(sheet.part) as stream:
             yield from batches(stream, self.source, "sheetData")
 
@@ -189,8 +193,10 @@ class Workbook:
         for child in cell:
             if child.tag == tag:
                 written = child.text or ""
-        if not written or kind == "str":
+        if kind == "str":
             return _unescaped(written)
+        if not written:
+            return Uncomputed() if named(cell, "f") else ""
         if kind == "s":
             text, ends = self._strings
             return text[ends[int(written)] : ends[int(written) + 1]].decode()
@@ -200,7 +206,7 @@ class Workbook:
             return Value(written not in ("0", "false"))
         return Value(written.removesuffix("T00:00:00"))
 
-    def rows(self, sheet: Sheet) -> Rows:
+    def rows(self, sheet: Worksheet) -> Rows:
         """Every row up to the last, each as far as its last value or formula. A formula gives its saved result."""
         number = 0
         with naming_damage(self.source):

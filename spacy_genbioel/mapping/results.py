@@ -1,0 +1,53 @@
+"""What a cell was linked to, and the columns that show it."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+from ..corpora.document import one_line
+from ..linking.link import Candidate, Link
+
+COLUMNS = ("mention", "kb_id", "kb_name", "score", "alternatives", "verdict")
+SCORE, VERDICT = COLUMNS.index("score"), COLUMNS.index("verdict")
+_LEAST_ALTERNATIVE = 0.005  # a lower score would be shown as 0.00
+
+
+class Status(Enum):
+    """The values are the summary's words."""
+
+    LINKED = "linked"
+    DOUBTFUL = "linked but doubtful"
+    UNLINKED = "not linked"
+    ABSENT = "absent or a relative's"
+    NO_VALUE = "with no value"
+    REVIEWED = "already reviewed"
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    mention: str = ""
+    link: Link = Link()
+    kept: tuple[str, ...] = ()  # a reviewed row's own cells
+    is_rejected: bool = False  # by that row's reviewer
+
+    @property
+    def linked(self) -> list[Candidate]:
+        return [one for one in self.link if one.id in self.link.ids]
+
+    @cached_property
+    def cells(self) -> tuple[str, ...]:
+        """One for each of `COLUMNS`. Several concepts have the score of the least certain."""
+        if self.kept:
+            return self.kept
+        linked = self.linked
+        others = (one for one in self.link if one.id not in self.link.ids and one.score >= _LEAST_ALTERNATIVE)
+        cells = (
+            self.mention,
+            "|".join(one.id for one in linked),
+            "|".join(one.canonical_name for one in linked),
+            f"{min(one.score for one in linked):.2f}" if linked else "",
+            " | ".join(f"{one.id} {one.canonical_name} ({one.score:.2f})" for one in others),
+            "",
+        )
+        return tuple(map(one_line, cells))

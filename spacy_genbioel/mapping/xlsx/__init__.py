@@ -1,0 +1,1 @@
+"""The mapped sheet as a workbook. Cells go into its XML, so all else stays: openpyxl would drop formulas' results."""
