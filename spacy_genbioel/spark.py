@@ -29,6 +29,7 @@ _LINK_FIELDS = (
     ("kb_id", StringType()),
     ("score", DoubleType()),
     ("error", StringType()),
+    ("assertion", StringType()),
 )
 
 Row = tuple[Any, ...]
@@ -37,7 +38,8 @@ Row = tuple[Any, ...]
 def link_dataframe(
     documents: DataFrame, pipeline: str | Path, text_column: str = "text", id_column: str = "id"
 ) -> DataFrame:
-    """One row for each linked concept of each entity: `id_column`, start, end, text, label, kb_id, score, error.
+    """One row for each linked concept of each entity: `id_column`, start, end, text, label, kb_id, score, error,
+    assertion.
 
     `pipeline` is a folder on the driver that `nlp.to_disk` wrote. An entity that is not linked has a null
     `kb_id`. A document that cannot be processed gives one row with only its id and `error`.
@@ -100,7 +102,7 @@ def _load(archive: str, threads: int) -> "Language":
 
 
 def _entity_rows(key: Any, doc: "Doc") -> Iterator[Row]:
-    from .corpora.stored_links import link_of
+    from .corpora.stored_links import assertion_of, link_of
 
     seen = set()
     for span in (*doc.ents, *(span for group in doc.spans.values() for span in group if span.kb_id)):
@@ -116,6 +118,7 @@ def _entity_rows(key: Any, doc: "Doc") -> Iterator[Row]:
                 concept_id,
                 scores.get(concept_id or ""),
                 None,
+                assertion_of(span),
             )
             if row[1:] not in seen:
                 seen.add(row[1:])
@@ -135,7 +138,7 @@ def _link_batch(nlp: "Language", batch: list[Row]) -> list[Row]:
 
 
 def _error_row(key: Any, cause: str) -> Row:
-    return (key, *[None] * (len(_LINK_FIELDS) - 1), cause)
+    return (key, *(cause if name == "error" else None for name, _ in _LINK_FIELDS))
 
 
 def _link_partition(archive: str, threads: int, rows: Iterable[Row]) -> Iterator[Row]:

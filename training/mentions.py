@@ -36,7 +36,9 @@ def learnt_documents(data: Path, name: str) -> list[Document]:
 
 
 def ranker_documents(data: Path, name: str) -> list[Document]:
-    return split_documents(data, name, "train")[len(learnt_documents(data, name)) :] + split_documents(data, name, "dev")
+    return split_documents(data, name, "train")[len(learnt_documents(data, name)) :] + split_documents(
+        data, name, "dev"
+    )
 
 
 def mention_groups(data: Path) -> list[MentionGroup]:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from ..corpora.xrefs import CrossReferences
     from ..linking.linker import Linker
 
+Cues = Annotated[str | None, Option(help="A TOML file of further cues for assertion.")]
+
 
 def _cross_references(linker: "Linker", sources: list[str] | None) -> "CrossReferences | None":
     from ..corpora.xrefs import CrossReferences
@@ -49,7 +51,7 @@ def link(
     format: Annotated[
         str | None,
         Option(
-            help="table, jsonl, tsv, csv, pubtator, bioc, bioc-json, brat, spacy or html.",
+            help="table, jsonl, tsv, csv, pubtator, bioc, bioc-json, brat, spacy, html, concepts or phenopacket.",
             show_default="by -o's suffix, or table",
         ),
     ] = None,
@@ -63,12 +65,14 @@ def link(
     overwrite: Annotated[bool, Option("--overwrite/--keep-ids", help="Link spans that already have an id.")] = True,
     spans_key: options.SpansKey = None,
     xrefs: options.Xrefs = None,
+    cues: Cues = None,
 ) -> None:
     """Find the entities in text, or take its own spans, and link them."""
     from ..core.progress import progress
     from ..corpora.folders import files_read, input_files
     from ..corpora.reading import InputOptions, read_files
     from ..corpora.writing import check_output, output_format, write_documents
+    from ..mentions.assertion import Asserter
 
     @cache
     def get_ner() -> "Language":
@@ -82,7 +86,8 @@ def link(
         raise InputError("name a file or a folder, or pipe text in")
     paths = files or [Path("-")]
     if output:
-        check_output(format, output, [*files_read(paths), *options.files_loaded(linking.kb, linking.model), ner])
+        check_output(format, output, [*files_read(paths), *options.files_loaded(linking.kb, linking.model), ner, cues])
+    asserter = Asserter(cues)
     documents = read_files(input_files(paths), how, faults)
     first = next(documents, None)
     if first is None:
@@ -91,22 +96,22 @@ def link(
 
     linker = linking.load()
     references = _cross_references(linker, xrefs)
-    linked = annotate(chain([first] if first else [], documents), linker, get_ner, spans_key, overwrite)
+    linked = annotate(chain([first] if first else [], documents), linker, get_ner, spans_key, overwrite, asserter)
     shown = progress(linked, "Linking", "documents") if output or not sys.stdout.isatty() else linked
-    _say_what_is_lost(write_documents(shown, format, output, references, _blank_pipeline), format)
+    _say_what_is_lost(write_documents(shown, format, output, references, _blank_pipeline, linker.kb), format)
     faults.exit_if_any("the rest is linked")
 
 
 @options.with_linking("labels")
 def lookup(
-    terms: Annotated[list[str], Argument(help="The terms, each in quotes if it has spaces.")],
+    terms: Annotated[list[str], Argument(help="The terms, each in quotes if it has spaces; - reads one a line.")],
     linking: options.Linking,
     label: Annotated[str, Option(help="The terms' entity label, such as DISEASE.")] = "",
     xrefs: options.Xrefs = None,
     as_json: options.Json = False,
 ) -> None:
     """Show the candidates for some terms. A star marks what is linked."""
-    from ..core.files import is_unicode
+    from ..core.files import STANDARD_INPUT, is_unicode, numbered_lines
     from ..corpora.document import one_line
     from ..corpora.jsonl import dump_json
     from ..corpora.tabular import aligned
@@ -114,6 +119,9 @@ def lookup(
 
     if not all(map(is_unicode, terms)):
         raise InputError("a term is not UTF-8 text; check the terminal's encoding")
+    if "-" in terms:
+        piped = [line.strip() for _, line in numbered_lines(STANDARD_INPUT)]
+        terms = [*terms[: terms.index("-")], *piped, *(term for term in terms[terms.index("-") :] if term != "-")]
     linker = linking.load()
     references = _cross_references(linker, xrefs)
     sources = references.sources if references else ()

@@ -25,7 +25,7 @@ from .checking import (
     nth_document,
     whole_characters,
 )
-from .document import Annotation, Document, Original, Passage
+from .document import Annotation, Document, Original, Passage, assertion_key
 from .ids import NO_ID, id_field, split_id_field
 from .jsonl import score_key
 
@@ -310,6 +310,10 @@ def _with_link(node: Node, note: Annotation, lost: Counter[str], is_new: bool = 
         changed[score_key(changed, key is not None)] = str(note.score)
     elif note.link is not None and key is not None:
         changed.pop(score_key(changed, True), None)
+    if note.assertion and (note.link is not None or is_new):
+        changed[assertion_key(note, changed, _infon_key(node, "assertion") or "assertion", "kb_assertion")] = (
+            note.assertion
+        )
     return node
 
 

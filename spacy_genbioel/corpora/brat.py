@@ -14,18 +14,20 @@ from typing import NamedTuple
 from ..core.errors import InputError
 from ..core.files import Source, raw_lines, read_text
 from ..core.output import writing_folder
+from ..mentions.assertion import PRESENT
 from .checking import BadSpan, Records, RecordSize, checked_offset, checked_pieces, extent
-from .document import MAX_TEXT_CHARS, Annotation, Document, Original, one_line
+from .document import MAX_TEXT_CHARS, Annotation, Document, Original, assertion_key, one_line
+from .file_names import Names, file_name
 
 SETTINGS_FILES = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 _ENTITY = re.compile(r"(T\S+)\s+(\S+) (\d+ \d+(?:; ?\d+ \d+)*)(?:\s(.*))?", re.DOTALL)
 _REFERENCE = re.compile(r"(N\S+)\s+(\S+) (?:Annotation:)?(\S+) (?:Referent:)?(\S+)")  # BioNLP 2013 names the two
 _EVENT = re.compile(r"(E\S+)\s+[^\s:]+:(\S+)")
+_ATTRIBUTE = re.compile(r"([AM]\S*)\s+(Assertion|KbAssertion) (\S+)(?: (\S+))?")
 _OTHER_LINES = {"R": "relations", "*": "relations", "E": "events", "A": "attributes", "M": "attributes", "#": "notes"}
 _LINE = re.compile(r"[^\r\n\v\f\x1c-\x1e\x85\u2028\u2029]+")  # brat reads all of these as line breaks
 _NO_SOURCE = "KB:"  # brat wants `source:id`
 _UNLABELLED = "ENTITY"
-_MAX_NAME_BYTES = 200
 
 
 class _Reference(NamedTuple):
@@ -169,6 +171,15 @@ def _reference_line(key: str, kind: str, target: str, note: Annotation, concept_
     return f"{key}\t{kind} {target} {written if has_source else _NO_SOURCE + written}\t{name}"
 
 
+def _assertions(lines: list[str]) -> dict[str, dict[str, tuple[int, str]]]:
+    """Each entity's attributes that have the names of ours, with their places and values."""
+    attributes: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
+    for place, line in enumerate(lines):
+        if found := _ATTRIBUTE.fullmatch(line.strip()):
+            attributes[found[3]][found[2]] = place, found[4]
+    return attributes
+
+
 def _annotation_file(document: Document, text: str, own: TextFile | None, lost: Counter[str]) -> str:
     lines = list(own.lines) if own else []
     references, taken, gone = _references(lines), set(map(_key, lines)), set()
@@ -178,6 +189,7 @@ def _annotation_file(document: Document, text: str, own: TextFile | None, lost: 
         return (key for number in count(1) if (key := f"{prefix}{number}") not in taken)
 
     entity_keys, reference_keys, added = unused("T"), unused("N"), []
+    attribute_keys, attributes = unused("A"), {} if document.spans_dropped else _assertions(lines)
     if document.spans_dropped:
         gone = {key for key in taken if key[:1] in ("T", "N")}
         lines = ["" if _key(line) in gone else line for line in lines]
@@ -201,31 +213,17 @@ def _annotation_file(document: Document, text: str, own: TextFile | None, lost: 
         for one in stale:
             lines[one.place] = ""
             gone.add(one.key)
+        if note.assertion and (note.link is not None or not own or note.place is None):
+            marks = attributes.get(key, {})
+            name = assertion_key(note, {name: value for name, (_, value) in marks.items()}, "Assertion", "KbAssertion")
+            if name not in marks and (marks or note.assertion != PRESENT):  # as in brat, the default is not written
+                added.append(f"{next(attribute_keys)}\t{name} {key} {note.assertion}")
+            elif name in marks and marks[name][1] != note.assertion:
+                lines[marks[name][0]] = f"{_key(lines[marks[name][0]])}\t{name} {key} {note.assertion}{ending}"
     _blank_dependents(lines, gone, lost)
     kept = "".join(lines)
     gap = ending if added and kept and not kept.endswith(("\r", "\n")) else ""
     return kept + gap + "".join(line + ending for line in added)
-
-
-class _Names:
-    """A file name for each document, which differs from the others even where case does not count."""
-
-    def __init__(self) -> None:
-        self._taken: set[str] = set()
-        self._uses: Counter[str] = Counter()
-
-    def take(self, wanted: str) -> str:
-        name = wanted
-        while name.casefold() in self._taken:
-            self._uses[wanted.casefold()] += 1
-            name = f"{wanted}-{self._uses[wanted.casefold()] + 1}"
-        self._taken.add(name.casefold())
-        return name
-
-
-def _file_name(document_id: str) -> str:
-    name = re.sub(r"[^\w.-]+", "_", document_id.removesuffix(".txt")).strip(".")
-    return name.encode()[:_MAX_NAME_BYTES].decode(errors="ignore") or "document"
 
 
 def _copy_settings(own: TextFile, folder: Path, seen: set[Path]) -> None:
@@ -240,11 +238,11 @@ def _copy_settings(own: TextFile, folder: Path, seen: set[Path]) -> None:
 
 def write_brat(documents: Iterable[Document], folder: Path, lost: Counter[str]) -> None:
     """Create `folder`, with two files for each document. Those that were files keep their subfolders."""
-    names, configured = _Names(), set[Path]()
+    names, configured = Names(), set[Path]()
     with writing_folder(folder, None) as scratch:
         for document in documents:
             own = document.original if isinstance(document.original, TextFile) else None
-            name = names.take(own.name.as_posix() if own else _file_name(document.id))
+            name = names.take(own.name.as_posix() if own else file_name(document.id))
             text = document.text if own else re.sub(r"\A\ufeff|\0", " ", document.text)
             lost["document ids that were respelt or numbered"] += name != (own.name.as_posix() if own else document.id)
             lost["texts whose control characters became spaces"] += text != document.text

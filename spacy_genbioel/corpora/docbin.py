@@ -16,13 +16,14 @@ from ..core.errors import InputError
 from ..core.files import Source
 from ..core.output import writing_file
 from .checking import BadSpan, Records, checked_span
-from .document import MAX_TEXT_CHARS, Annotation, Document, Original
+from .document import MAX_TEXT_CHARS, Annotation, Document, Original, assertion_key
 from .ids import SPLIT_IDS, split_ids
-from .stored_links import NIL, link_of, set_entity_id, store_link
+from .stored_links import NIL, extension_key, link_of, set_entity_id, store_link
 
 SPANS_KEY = "sc"
 MAX_DOCBIN_BYTES = 1_000_000_000
 _CHUNK_BYTES = 1 << 14  # zlib unpacks it to 17 MB at most
+_OURS = {"genbioel_links", "assertion", "kb_assertion"}
 _COMPONENT = "genbioel_linker"
 
 
@@ -42,7 +43,7 @@ class _StoredDoc(Original):
         others = {_identity(span) for spans in (doc.ents, *doc.spans.values()) for span in spans} - taken
         is_tagged = any(map(doc.has_annotation, ("TAG", "POS", "LEMMA", "MORPH", "DEP")))
         data = [
-            key for key in doc.user_data if key != "id" and not (isinstance(key, tuple) and "genbioel_links" in key)
+            key for key in doc.user_data if key != "id" and not (isinstance(key, tuple) and _OURS.intersection(key))
         ]
         return Counter(
             {
@@ -115,6 +116,10 @@ def _set_link(span: Span, note: Annotation) -> None:
     span.kb_id_ = "|".join(note.ids) if note.link is None else note.link.id or NIL
     if note.link is not None:
         store_link(span, _COMPONENT, note.link)
+    if note.assertion:
+        data, keys = span.doc.user_data, {name: extension_key(name, span) for name in ("assertion", "kb_assertion")}
+        marks = {name: data[key] for name, key in keys.items() if data.get(key) is not None}
+        data[keys[assertion_key(note, marks, *keys)]] = note.assertion
 
 
 def _add_spans(doc: Doc, notes: list[Annotation], key: str | None, lost: Counter[str]) -> None:

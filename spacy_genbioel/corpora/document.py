@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
@@ -75,6 +75,11 @@ class Document:
 
     def text_of(self, note: Annotation) -> str:
         return " ".join(self.text[start:end] for start, end in note.pieces)
+
+
+def assertion_key(note: Annotation, marks: Mapping[str, object], key: str, beside: str) -> str:
+    """Where a span that has these marks gets its assertion: beside one that differs, and never over it."""
+    return beside if beside in marks or marks.get(key, note.assertion) != note.assertion else key
 
 
 def one_line(text: str) -> str:

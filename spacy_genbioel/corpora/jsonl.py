@@ -11,12 +11,12 @@ from typing import Any, TextIO
 from ..core.errors import InputError
 from ..core.files import MAX_LINE_CHARS, Source, check_line, parse_json, unchecked_lines
 from .checking import BadSpan, Records, checked_name, checked_pieces, checked_span, whole_characters
-from .document import CONTROLS, Annotation, Document, Original
+from .document import CONTROLS, Annotation, Document, Original, assertion_key
 from .ids import split_ids
 from .xrefs import CrossReferences
 
 _SPAN_KEYS = {"start", "end", "text", "label", "fragments", "kb_id", "kb_ids"}
-_LINK_KEYS = {"score", "kb_score", "candidates", "xrefs"}
+_LINK_KEYS = {"score", "kb_score", "candidates", "xrefs", "assertion", "kb_assertion"}
 
 
 @dataclass
@@ -180,6 +180,9 @@ def _record(document: Document, xrefs: CrossReferences | None) -> dict[str, Any]
             place = -1
         elif note.link is not None:
             spans[place] = _with_link(spans[place], note, document.text)
+        if note.assertion and (note.link is not None or place < 0):
+            key = assertion_key(note, spans[place], _key(spans[place], "assertion"), "kb_assertion")
+            spans[place] = spans[place] | {key: note.assertion}
         if xrefs:
             spans[place] = spans[place] | {"xrefs": xrefs.of(note.ids)}
     return record | {_key(record, "spans"): spans}

@@ -31,6 +31,15 @@ def link_of(span: Span) -> Link:
     return Link(ids=() if span.kb_id_ in ("", NIL) else (span.kb_id_,))
 
 
+def store_assertion(span: Span, assertion: str) -> None:
+    """Where spaCy keeps `span._.assertion`. It follows from the text alone, so spans with one extent share it."""
+    span.doc.user_data[extension_key("assertion", span)] = assertion
+
+
+def assertion_of(span: Span) -> str | None:
+    return span.doc.user_data.get(extension_key("assertion", span))
+
+
 def set_entity_id(entity: Span, kb_id: str) -> None:
     """A span from `doc.ents` is a copy; its tokens hold the id."""
     entity.kb_id_ = kb_id

@@ -4,6 +4,7 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import TextIO
 
 from ..core.errors import InputError
@@ -15,7 +16,7 @@ from .xrefs import CrossReferences
 
 _TEXT_HEADERS = ("text", "note", "notetext", "notes", "abstract", "report", "body", "content", "sentence")
 _ID_HEADERS = ("id", "docid", "documentid", "noteid", "pmid", "rowid")
-_COLUMNS = ("document", "start", "end", "text", "label", "kb_id", "name", "score")
+_COLUMNS = ("document", "start", "end", "text", "label", "kb_id", "name", "score", "assertion")
 
 
 @dataclass
@@ -24,6 +25,17 @@ class _Row(Original):
 
     def extras(self) -> Counter[str]:
         return Counter({"cells of other columns": self.other_cells})
+
+
+@dataclass
+class LinkRows(Original):
+    """Rows that we wrote. An annotation's place is its index among the offsets, which are of the text that is gone."""
+
+    offsets: list[tuple[int, int]]
+    verdicts: Counter[str]
+
+    def extras(self) -> Counter[str]:
+        return self.verdicts
 
 
 def _place(header: list[str], chosen: str | None, usual: tuple[str, ...]) -> int | None:
@@ -57,12 +69,14 @@ def _header(xrefs: CrossReferences | None) -> tuple[str, ...]:
 
 def _rows(document: Document, xrefs: CrossReferences | None) -> Iterator[tuple[str, ...]]:
     """A row for each linked concept, or one without a concept."""
+    own = document.original if isinstance(document.original, LinkRows) else None
     for note in document.annotations:
-        span = (document.id, str(note.start), str(note.end), document.text[note.start : note.end], note.label)
+        start, end = own.offsets[note.place] if own and note.place is not None else (note.start, note.end)
+        span = (document.id, str(start), str(end), document.text[note.start : note.end], note.label)
         for concept_id in note.ids or [""]:
             found = note.candidate(concept_id)
             concept = (concept_id, found.canonical_name, f"{found.score:.2f}") if found else (concept_id, "", "")
-            yield tuple(map(one_line, (*span, *concept, *(xrefs.cells(concept_id) if xrefs else ()))))
+            yield tuple(map(one_line, (*span, *concept, note.assertion, *(xrefs.cells(concept_id) if xrefs else ()))))
 
 
 def as_cell(text: str) -> str:
@@ -70,10 +84,15 @@ def as_cell(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def write_tsv(documents: Iterable[Document], stream: TextIO, xrefs: CrossReferences | None, delimiter: str) -> None:
+def write_rows(rows: Iterable[Iterable[object]], stream: TextIO, delimiter: str = "\t") -> None:
     writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
-    writer.writerow(map(as_cell, _header(xrefs)))
-    writer.writerows(map(as_cell, row) for document in documents for row in _rows(document, xrefs))
+    writer.writerows([as_cell(one_line(str(cell))) for cell in row] for row in rows)
+
+
+def write_tsv(documents: Iterable[Document], stream: TextIO, xrefs: CrossReferences | None, delimiter: str) -> None:
+    """The last column is left for a reviewer."""
+    rows = ((*row, "") for document in documents for row in _rows(document, xrefs))
+    write_rows(chain([(*_header(xrefs), "verdict")], rows), stream, delimiter)
 
 
 def aligned(rows: list[tuple[str, ...]]) -> str:

@@ -11,11 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 from ..core.errors import InputError
 from ..core.output import Reads, check_file, check_folder, writing_text
+from ..kb import Vocabulary
+from ..mentions.assertion import PRESENT
 from .bioc_json import write_bioc_json
 from .bioc_xml import write_bioc_xml
 from .brat import write_brat
+from .concepts import write_concepts
 from .document import Document, printable
 from .jsonl import write_jsonl
+from .phenopacket import Packets, is_folder_of_packets, write_packet_folder, write_packets
 from .pubtator import write_pubtator
 from .tabular import write_table, write_tsv
 from .xrefs import CrossReferences
@@ -36,7 +40,14 @@ def _blank_pipeline() -> "Language":
 class _Job:
     xrefs: CrossReferences | None
     get_tokenizer: Callable[[], "Language"]
+    kb: Vocabulary | None
+    suffix: str  # the output's
     lost: Counter[str] = field(default_factory=Counter)
+
+    def packets(self) -> Packets:
+        if self.kb is None:
+            raise InputError("phenopackets need the vocabulary that the documents were linked to")
+        return Packets(self.kb, self.lost)
 
 
 def _write_html(documents: Iterable[Document], stream: TextIO, _: _Job) -> None:
@@ -51,11 +62,19 @@ def _write_docbin(documents: Iterable[Document], path: Path, job: _Job) -> None:
     write_docbin(documents, path, job.get_tokenizer(), job.lost)
 
 
+def _write_concepts(documents: Iterable[Document], stream: TextIO, job: _Job) -> None:
+    write_concepts(documents, stream, job.kb, job.xrefs, "," if job.suffix == ".csv" else "\t")
+
+
+def _write_packets(documents: Iterable[Document], stream: TextIO, job: _Job) -> None:
+    write_packets(documents, stream, job.packets(), as_one_value=job.suffix == ".json")
+
+
 class _Format(NamedTuple):
     write: Callable[[Iterable[Document], Any, _Job], None]  # to a stream, or to a path
     keeps: str | None = None  # the format whose originals it writes back
     holds: tuple[str, ...] = ()  # of fragments, passages and xrefs
-    is_view: bool = False  # for a person, who expects no more than it shows
+    is_view: bool = False  # a summary, or for a person, who expects no more than it shows
     needs_path: bool = False
 
 
@@ -70,7 +89,16 @@ _FORMATS = {
     "html": _Format(_write_html, is_view=True),
     "brat": _Format(lambda docs, to, job: write_brat(docs, to, job.lost), "brat", ("fragments",), needs_path=True),
     "spacy": _Format(_write_docbin, "spacy", needs_path=True),
+    "concepts": _Format(_write_concepts, holds=("xrefs",), is_view=True),
+    "phenopacket": _Format(_write_packets, is_view=True),
 }
+_PACKET_FOLDER = _Format(
+    lambda docs, to, job: write_packet_folder(docs, to, job.packets()), is_view=True, needs_path=True
+)
+
+
+def _writer(format: str, output: Path | None) -> _Format:
+    return _PACKET_FOLDER if format == "phenopacket" and is_folder_of_packets(output) else _FORMATS[format]
 
 
 def output_format(chosen: str | None, output: Path | None, has_xrefs: bool = False) -> str:
@@ -88,7 +116,7 @@ def output_format(chosen: str | None, output: Path | None, has_xrefs: bool = Fal
 
 
 def check_output(format: str, output: Path, reads: Reads) -> None:
-    if format == "brat":
+    if format == "brat" or _writer(format, output) is _PACKET_FOLDER:
         check_folder(output, None, reads)
     else:
         check_file(output, reads)
@@ -103,6 +131,9 @@ def _counting_losses(documents: Iterable[Document], format: _Format, lost: Count
                 lost["breaks between passages"] += len(document.passages[1:])
             if "fragments" not in format.holds:
                 lost["gaps in discontinuous spans"] += sum(len(note.pieces) - 1 for note in document.annotations)
+            if format.keeps == "pubtator":
+                unusual = (note.assertion not in ("", PRESENT) for note in document.annotations)
+                lost["assertions other than present"] += sum(unusual)
         yield document
 
 
@@ -122,9 +153,10 @@ def write_documents(
     output: Path | None = None,
     xrefs: CrossReferences | None = None,
     get_tokenizer: Callable[[], "Language"] = _blank_pipeline,
+    kb: Vocabulary | None = None,
 ) -> Counter[str]:
     """Returns what the documents held that the output does not, with counts."""
-    chosen, job = _FORMATS[format], _Job(xrefs, get_tokenizer)
+    chosen, job = _writer(format, output), _Job(xrefs, get_tokenizer, kb, output.suffix.lower() if output else "")
     documents = _counting_losses(documents, chosen, job.lost)
     if chosen.needs_path:
         chosen.write(documents, output, job)

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from ..corpora.document import Annotation, Document
 from ..corpora.gold import document_mentions
+from ..linking.link import Link
 from ..linking.linker import Linker
+from ..mentions.assertion import Asserter
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -49,12 +51,27 @@ def find_entities(nlp: "Language", documents: list[Document], spans_key: str | N
                 document.annotations.append(Annotation(start + span.start_char, start + span.end_char, span.label_))
 
 
+def matched_name(link: Link | None) -> str:
+    """The name by which a span was linked to one concept, which shows whether a negation in the span is its own."""
+    return next((one.matched_synonym for one in link or () if link and link.ids == (one.id,)), "")
+
+
+def add_assertions(document: Document, asserter: Asserter) -> None:
+    notes = document.annotations
+    if document.is_prose:
+        found = asserter(
+            document.text, [(note.start, note.end) for note in notes], [matched_name(n.link) for n in notes]
+        )
+        document.annotations = [replace(note, assertion=own) for note, own in zip(notes, found, strict=True)]
+
+
 def annotate(
     documents: Iterable[Document],
     linker: Linker,
     get_ner: Callable[[], "Language"],
     spans_key: str | None = None,
     overwrite: bool = True,
+    asserter: Asserter | None = None,
 ) -> Iterator[Document]:
     """Link each document's own spans or, where it has none, the NER's."""
 
@@ -72,4 +89,6 @@ def annotate(
                 if is_due(note):
                     link = next(links)
                     document.annotations[place] = replace(note, ids=link.ids, link=link)
+            if asserter:
+                add_assertions(document, asserter)
             yield document

@@ -46,10 +46,11 @@ def _set_kb_ents(span: Span, value: Any) -> None:
 
 
 def register_extensions() -> None:
-    """Making a linker does this. Call it yourself to read saved Docs without one."""
+    """Making any of our components does this. Call it yourself to read saved Docs without one."""
     Span.set_extension("kb_id", getter=_get_kb_id, setter=_set_kb_id, force=True)
     Span.set_extension("kb_ids", getter=_get_kb_ids, force=True)
     Span.set_extension("kb_candidates", getter=_get_candidates, force=True)
+    Span.set_extension("assertion", default=None, force=True)
     claim_kb_ents()
 
 

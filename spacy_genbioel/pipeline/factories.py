@@ -8,6 +8,7 @@ from spacy.util import registry
 from thinc.api import Model
 
 LINKER = "genbioel_linker"
+ASSERTION = "genbioel_assertion"
 
 
 @Language.factory(
@@ -63,6 +64,15 @@ def make_linker(
         precision=precision,
     )
     return GenBioELLinker(nlp, name, kb, model, settings, spans_key, overwrite)
+
+
+@Language.factory(
+    ASSERTION, requires=["doc.ents"], assigns=["span._.assertion"], default_config={"cues": None, "language": None}
+)
+def make_assertion(nlp: Language, name: str, cues: str | dict | None, language: str | None) -> Pipe:
+    from .assertion import GenBioELAssertion
+
+    return GenBioELAssertion(name, cues, language)
 
 
 @registry.architectures("spacy-genbioel.CrfTagger.v1")

@@ -8,7 +8,7 @@ import spacy
 from spacy.language import Language
 
 from ..core.errors import InputError
-from .factories import LINKER
+from .factories import ASSERTION, LINKER
 from .tokenizer import bound_tokenizer
 
 DEFAULT_NER = Path(__file__).parents[1] / "assets" / "ner"
@@ -33,4 +33,6 @@ def load(
     """Our disease and chemical NER, or the pipeline `ner`, followed by a linker with the component's settings."""
     nlp = load_ner(ner)
     nlp.add_pipe(LINKER, config={"kb": os.fspath(kb), "model": model and os.fspath(model), **settings})
+    if ASSERTION not in nlp.pipe_names:
+        nlp.add_pipe(ASSERTION)
     return nlp

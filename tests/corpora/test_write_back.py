@@ -318,4 +318,4 @@ def test_a_spans_score_is_its_linked_concepts(tmp_path):
         write_documents([document], format, tmp_path / format)
     assert [span["score"] for span in json.loads((tmp_path / "jsonl").read_text())["spans"]] == [0.5, None]
     assert [infon.text for infon in parse(tmp_path / "bioc").findall(".//infon[@key='score']")] == ["0.5"]
-    assert [line.split("\t")[-1] for line in (tmp_path / "tsv").read_text().splitlines()] == ["score", "0.50", ""]
+    assert [line.split("\t")[7] for line in (tmp_path / "tsv").read_text().splitlines()] == ["score", "0.50", ""]

@@ -1,11 +1,25 @@
 """Reading a note from its first sentence to its last."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 
 from ...core.errors import InputError
-from .cues import ABSENT, FAMILY, KINSHIP, LANGUAGES, POSSIBLE, PRESENT, Cues, Lexicon, common_words, read_cues
+from .cues import (
+    ABSENT,
+    FAMILY,
+    KINSHIP,
+    LANGUAGES,
+    OPENERS,
+    POSSIBLE,
+    PRESENT,
+    Cues,
+    Lexicon,
+    Roles,
+    common_words,
+    read_cues,
+)
 from .items import SIGNS, Entity, items_of
 from .layout import Layout, Sentence, is_bullet, label_end
 from .relatives import Subject, family_in
@@ -47,6 +61,16 @@ class _Section:
     is_inline: bool = False  # it starts on the heading's own line
 
 
+def _leaves(section: _Section, items: list[Roles]) -> bool:
+    """Whether a sentence turns to the patient, with no heading to say so."""
+    if section.assertion != FAMILY:
+        return bool(items[0] & {"examination", "patient", "he", "she"})
+    if section.sentences == 1:  # "Family history: negative"
+        return len(items) == 1 and bool(items[0] & {"absent_answer", "nothing"})
+    is_examined = "investigation" in items[0] or any("examination" in roles for roles in items)
+    return is_examined and not any(roles & KINSHIP for roles in items)
+
+
 class _Reading:
     def __init__(self, text: str, folded: str, words: bytes, lexicon: Lexicon, count: int) -> None:
         self.text, self.folded, self.words, self.lexicon = text, folded, words, lexicon
@@ -64,25 +88,36 @@ class _Reading:
             self._patient_sex = next((sexes[phrase] for phrase in phrases if phrase in sexes), "")
         return self._patient_sex
 
+    def _is_heading(self, sentence: Sentence, entities: list[Entity]) -> bool:
+        """Whether it starts with what looks like a heading, though not one that we know."""
+        text = self.text[sentence.start : sentence.end].lstrip()
+        is_title = sentence.gap and len(text) < _TITLE_CHARS and (text.isupper() or text.startswith("#"))
+        end = label_end(self.folded, sentence.end - len(text)) or (is_title and sentence.end)
+        return bool(end) and not (entities and entities[0].start < end)
+
     def _ends(self, section: _Section, sentence: Sentence, entities: list[Entity]) -> bool:
         start, end, gap, _ = sentence
-        is_item, is_family = is_bullet(self.folded, start), section.assertion == FAMILY
+        is_item = is_bullet(self.folded, start)
         if not section.sentences:
             section.is_list, section.is_inline = is_item, not gap
-        elif (gap > 1 or (gap and section.is_list and not is_family)) and not is_item:
-            return True
-        elif not is_family and not is_item and (section.is_inline and gap or not gap and section.is_lead_in):
-            return True
-        while start < end and self.text[start].isspace():
-            start += 1
-        line = self.text[start:end].strip(" #*=") if gap and end - start < _TITLE_CHARS else ""
-        title_end = label_end(self.folded, start) or (
-            end if line.isupper() or self.text[start:end][:1] == "#" else None
-        )
-        if not title_end or (entities and entities[0].start < title_end) or not section.sentences:
             return False
-        # An unknown heading ends it, but "Mother:" and "Cardiac: father" are a family history's own.
-        return not is_family or not any(one & KINSHIP for one in items_of(self.folded, start, end, (), self.lexicon)[0])
+        if is_item:
+            return self.text[start] == "#"
+        if gap > 1:
+            return True
+        if section.assertion == FAMILY:  # "Mother:" and "Cardiac: father" are its own
+            items = items_of(self.folded, start, end, (), self.lexicon).roles
+            return self._is_heading(sentence, entities) and not any(roles & KINSHIP for roles in items)
+        has_moved_on = section.is_list or section.is_inline if gap else section.is_lead_in and not section.is_list
+        return has_moved_on or self._is_heading(sentence, entities)
+
+    def _subject(self, items: list[Roles], carried: Subject) -> Subject:
+        """Whom a sentence starts on. A pronoun can be the patient, or the relative of the sentence before."""
+        sex = "male" if items and "he" in items[0] else "female" if items and "she" in items[0] else ""
+        if self.section and self.section.assertion == FAMILY:
+            is_patient = sex and sex != carried.sex and self.section.sentences > 1
+            return Subject(not is_patient or any(roles & OPENERS for roles in items))
+        return carried if sex and sex == carried.sex and self.patient_sex not in ("", sex) else Subject()
 
     def _default(self, entity: Entity) -> str:
         assertion = self.section.assertion if self.section else PRESENT
@@ -100,6 +135,9 @@ class _Reading:
         folded, carried, self.subject = self.folded, self.subject, Subject()
         if heading:
             self.section = _Section(_SECTIONS[heading]) if heading in _SECTIONS else None
+            answer = tokens_of(folded[end : end + _TITLE_CHARS])[:1]  # "Allergies: none"
+            for entity in entities if "absent_answer" in self.lexicon.roles.get(answer, ()) else ():
+                self._set(entity, ABSENT)
             return
         if self.section and self._ends(self.section, sentence, entities):
             self.section = None
@@ -110,23 +148,21 @@ class _Reading:
             is_followed = folded[end : end + 8].lstrip(". \r\n").startswith(("he ", "she "))
             if not (entities or is_lead_in or is_followed):
                 return
-            if self.skims and not self.lexicon.may_have_cue(self.words[start:end]):
-                if not SIGNS.search(folded, start, end):
-                    return
+            if self.skims and not (
+                self.lexicon.may_have_cue(self.words[start:end]) or SIGNS.search(folded, start, end)
+            ):
+                return
         self._read_closely(sentence, entities, carried if gap < 2 else Subject(), is_lead_in)
 
     def _read_closely(self, sentence: Sentence, entities: list[Entity], carried: Subject, is_lead_in: bool) -> None:
         items, places = items_of(self.folded, sentence.start, sentence.end, entities, self.lexicon)
+        if self.section and items and _leaves(self.section, items):
+            self.section = None
         in_family = bool(self.section and self.section.assertion == FAMILY)
-        if self.section and items and items[0] & {"examination", *(() if in_family else ("patient", "he", "she"))}:
-            self.section, in_family = None, False
         found, left_open = assertions_in(items)
-        subject = Subject(in_family)
-        pronoun = {"male": "he", "female": "she"}.get(carried.sex)
-        if not in_family and items and pronoun in items[0] and self.patient_sex not in ("", carried.sex):
-            subject = carried
+        subject = self._subject(items, carried)
         relatives: set[int] = set()
-        if subject.is_family or any(not roles.isdisjoint(KINSHIP) for roles in items):
+        if subject.is_family or not all(map(KINSHIP.isdisjoint, items)):
             relatives, self.subject = family_in(items, subject, self.patient_sex)
         for entity in entities if self.section else ():
             self._set(entity, self._default(entity))
@@ -169,7 +205,8 @@ class Asserter:
             return []
         if not all(0 <= start <= end <= len(text) for start, end in spans):
             raise InputError(f"a span is not within the text, which has {len(text):,} characters")
-        folded = fold(text)
+        if "nitric oxide" in (folded := fold(text)):
+            folded = fold(re.sub(r"\bNO\b", "XX", text))
         words = ascii_words(folded)
         reading = _Reading(text, folded, words, self._lexicon(words), len(spans))
         waiting = _entities(spans, [fold(name) for name in names])[::-1]

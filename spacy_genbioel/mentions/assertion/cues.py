@@ -5,7 +5,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from os import PathLike
 from pathlib import Path
 
@@ -102,22 +102,28 @@ class Lexicon:
         for other in LANGUAGES:
             for role, phrases in _shipped(other).items():
                 lists[role] |= phrases if other == language else phrases - shipped["false_friends"]
+        either = lists.pop("absent_either")
+        lists["absent_before"] |= either
+        lists["absent_after"] |= either
+        lists["preposition"] |= lists["given"]
         words = {role: lists.pop(role) for role in _WORD_LISTS}
         self.abbreviations = {"".join(phrase) for phrase in words["abbreviation"]}
         self.allergies = {word for (word,) in words["allergy"]}
         self.sexes = {phrase: sex for sex in ("male", "female") for phrase in words[sex]}
         self.headings = {phrase: role for role in (*HEADINGS, "allergy_heading") for phrase in lists.pop(role)}
+        lists["word"] = lists["investigation"] | lists["ability"] | lists["nothing"]  # otherwise as any other word
         roles = _by_phrase(lists)
         # A user's phrase has only the roles that the user gives it, so `pseudo` can switch one of ours off.
         added = {role: set(map(_phrase, phrases)) for role, phrases in own.items()}
         self.headings |= {phrase: role for role in HEADINGS for phrase in added.pop(role, ())}
         self.roles = roles | _by_phrase(added)
         self.prefixes = {phrase[:length] for phrase in self.roles for length in range(1, len(phrase))}
-        self.keys = _keys([phrase for phrase, roles in self.roles.items() if roles & TRIGGERS])
+        self._singles, self._pairs = _keys([phrase for phrase, roles in self.roles.items() if roles & TRIGGERS])
 
     def may_have_cue(self, words: bytes) -> bool:
         """A quick test of some `ascii_words`, which most sentences fail."""
-        return b"" in self.keys or not self.keys.isdisjoint(words.split())
+        split = [b"", *words.split()]  # the empty word stands for a user's cue in another script
+        return not (self._singles.isdisjoint(split) and self._pairs.isdisjoint(pairwise(split)))
 
 
 def _by_phrase(lists: Mapping[str, set[Phrase]]) -> dict[Phrase, Roles]:
@@ -128,10 +134,12 @@ def _by_phrase(lists: Mapping[str, set[Phrase]]) -> dict[Phrase, Roles]:
     return {phrase: frozenset(own) for phrase, own in roles.items()}
 
 
-def _keys(phrases: list[Phrase]) -> set[bytes]:
-    """Words of which each phrase has one. A long word is likely a rare one."""
-    keys: set[bytes] = set()
-    for phrase in sorted(phrases, key=lambda phrase: (len(phrase), phrase)):
-        if keys.isdisjoint(words := ascii_words(" ".join(phrase)).split()):
-            keys.add(max(words, key=len, default=b""))
-    return keys
+def _keys(phrases: list[Phrase]) -> tuple[set[bytes], set[tuple[bytes, bytes]]]:
+    """Words, and pairs of words, of which each phrase has one. A long pair is likely a rare one."""
+    singles, pairs = set[bytes](), set[tuple[bytes, bytes]]()
+    for words in sorted((ascii_words(" ".join(phrase)).split() or [b""] for phrase in phrases), key=len):
+        if len(words) == 1:
+            singles.add(words[0])
+        elif singles.isdisjoint(words):
+            pairs.add(max(pairwise(words), key=lambda pair: len(pair[0] + pair[1])))
+    return singles, pairs

@@ -4,21 +4,24 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .cues import TRIGGERS, Lexicon, Roles
+from .cues import TRIGGERS, Lexicon, Phrase, Roles
 from .words import WORD, bare, tokens_of
 
 WORD_ROLES, ENTITY = frozenset({"word"}), frozenset({"entity"})
 _NEGATIONS = frozenset(("absent_determiner", "absent_adverb"))
 _DESCRIPTIONS = frozenset(("degree", "descriptor"))
+_CUES = TRIGGERS | {"pseudo"}
 _STEM_CHARS = 5
 _TOKEN = re.compile(
-    rf"(?P<no>(?<=[:|\t?] )n(?= *(?:$|[,;|]))|(?<=[:|\t?])n(?= *(?:$|[,;|]))|\[ ?\] ?yes\W{{1,6}}x\] ?no\b|☐ ?yes\s+[☑☒] ?no\b)"
+    r"(?! )(?:(?![a-z]{2})(?:"  # most tokens are plain words, which these two tests speed past the rest
+    r"(?P<no>(?<=[:|\t?] )n(?= *(?:$|[,;|]))|(?<=[:|\t?])n(?= *(?:$|[,;|]))"
+    r"|\[ ?\] ?yes\W{{1,6}}x\] ?no\b|☐ ?yes\s+[☑☒] ?no\b)"
     r"|(?P<yes>(?:\[x\]|[☑☒]) ?yes\s+(?:\[ ?\]|☐) ?no\b)"
     r"|(?P<minus>[\[(] ?- ?[\])]|\[ ?\]|[☐∅✗✘]|ø(?= )|-ve\b(?: +for\b)?)"
     r"|(?P<plus>[\[(] ?[+x✓✔] ?[\])]|[☑☒✓✔]|\+ve\b|(?<![\w+])\+(?!/))"
     r"|(?P<bullet>(?<!\S)\d\d?\)|[•·▪◦‣])"
-    r"|(?P<number>\d+(?:[.,:]\d+)+)"
-    rf"|{WORD}|(?P<sign>(?<![^\s,:;])-(?=[a-z]))|(?P<leader>\.{{3,}}|-+>?|=>?|\t)|[^\s*_\"]"
+    r"|(?P<number>\d+(?:[.,:]\d+)+))"
+    rf"|{WORD}|(?P<sign>(?<![^\s,:;])-(?=[a-z])|(?<=, )-(?= ))|(?P<leader>\.{{3,}}|-+>?|=>?|\t)|[^\s*_\"])"
 )
 # Signs that can change an assertion, for the quick test of a sentence.
 SIGNS = re.compile(
@@ -108,15 +111,16 @@ def items_of(folded: str, start: int, end: int, entities: Sequence[Entity], lexi
     known, prefixes = lexicon.roles, lexicon.prefixes
     items, notes, waiting = Items([], {}), list[str](), list(reversed(entities))
     place, count, has_marks = 0, len(tokens), False
+    phrase: Phrase
     while place < count:
-        token, phrase, after = tokens[place], tuple(words[place : place + 1]), place + 1
+        token, phrase, after = tokens[place], (words[place],), place + 1
         roles, reach = known.get(phrase), after
         while phrase in prefixes and reach < count:
             phrase, reach = (*phrase, words[reach]), reach + 1
             if phrase in known:
                 roles, after = known[phrase], reach
         if waiting and waiting[-1].start < (cue_end := tokens[after - 1].end()):
-            entity, is_cue = waiting[-1], roles is not None and not roles.isdisjoint(TRIGGERS | {"pseudo"})
+            entity, is_cue = waiting[-1], roles is not None and not roles.isdisjoint(_CUES)
             if is_cue and token.start() <= entity.start and entity.end <= cue_end:
                 while waiting and waiting[-1].end <= cue_end:
                     waiting.pop()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .cues import OPENERS, Lexicon
+from .cues import CLOSERS, OPENERS, Lexicon
 from .words import tokens_of
 
 _WRAPPED_LINE_CHARS = 40  # a shorter line was ended on purpose
@@ -12,9 +12,9 @@ _HEADING_CHARS = 60
 _HEADING_WORDS = 6
 _BREAK = re.compile(r"[.!:\n\r\f](?:(?<=[\n\r\f])\s*|(?<=[.!])[.!]*|)")
 _LAST_WORD = re.compile(r"[\w.]*\Z")
-_NEXT = re.compile(r"[\"')\]*]{0,3}([ \t]*)(.?)")
+_NEXT = re.compile(r"[\"')\]*]{0,3}([^\S\r\n]*)(.?)")
 _BULLET = re.compile(r"[-*+>o] |[-*](?=\w)|[•·▪◦‣☐☑☒#|\[]|\(?(?:\d{1,2}|[a-z])[.)]\s|\([-+]\)")
-_LABEL = re.compile(r"[^\W\d][\w /&'-]{0,30}:")
+_LABEL = re.compile(r"\*{0,2}[^\W\d][\w /&'-]{0,30}:")
 _DECORATION = " \t\r\n\f#*=_-[]<>.0123456789)"
 _WORD_START = re.compile(r"(?<![\w/&])\w")
 _DASHED = re.compile(r"[\w /&]{2,40}?(?= ?- )")
@@ -89,7 +89,7 @@ class Layout:
         if label_end(folded, start) and not (is_lower and is_long):
             return False
         ending = next((roles[last[place:]] for place in range(len(last)) if last[place:] in roles), frozenset())
-        is_answer = "absent_answer" in ending and (len(last) < 2 or not last[-2].isalpha() or not is_long)
+        is_answer = bool(ending & CLOSERS) and (len(last) < 2 or not last[-2].isalpha() or not is_long)
         if last[-1] in (",", "/", "(") or (ending & _UNFINISHED and not is_answer and last[-1] != "a"):
             return True
         if is_lower and roles.get(tokens_of(first[0])[:1], frozenset()) & _NO_OPENING:

@@ -35,6 +35,8 @@ def _run_end(items: list[Roles], start: int) -> int:
 def _only_reports(items: list[Roles], end: int) -> bool:
     for place in range(end, min(len(items), end + _MAX_WORDS_TO_VERB)):
         roles = items[place]
+        if roles >= {"absent_before", "absent_after"} and "copula" not in items[place - 1]:  # "has not noticed"
+            return True
         if "reporting" in roles:
             rest = items[place + 1 : place + _MAX_WORDS_TO_OWN]
             # In "was found to have" the relative is the one who is looked at.
@@ -57,7 +59,7 @@ def _relative(items: list[Roles], start: int, end: int, found: set[int]) -> Subj
     """Whom the sentence is about after some relatives, or None if they change nothing."""
     lead = _lead(items, start)
     before = items[lead] if lead >= 0 else frozenset()
-    after = [roles for roles in items[end : end + 3] if not roles & {"comma", "kin"}][:1] or [frozenset()]
+    after = [roles for roles in items[end : end + 3] if not roles & {"comma", "kin", "filler"}][:1] or [frozenset()]
     sexes = {role for roles in items[end - 1 : end] for role in roles & RELATIVES} - {"relative"}
     subject = Subject(True, sexes.pop().removesuffix("_relative") if sexes else "")
     has_more = bool(after[0] & {"relative_pronoun", "having"})
@@ -69,6 +71,8 @@ def _relative(items: list[Roles], start: int, end: int, found: set[int]) -> Subj
         if not _only_reports(items, end) and (entities := entities_before(items, place, takes_phrase=False)):
             found.update(entities[:1] if is_bracketed else entities)
             return subject if has_more else None
+    if "and" in before and lead and items[lead - 1] & {"patient", "he", "she"}:  # "she and her mother have"
+        return None
     if "companion" in before:
         is_described = "relative_pronoun" in after[0] or (has_more and "having" in before and "verb" not in after[0])
         if not is_described:
@@ -92,6 +96,8 @@ def family_in(items: list[Roles], subject: Subject, patient_sex: str) -> tuple[s
             found |= {place} if subject.is_family else set()
         elif "family_after" in roles and (entities := entities_before(items, place, takes_phrase=False)):
             found.update(entities)
+        elif "parental" in roles and any("entity" in one for one in items[place + 1 : place + 2]):
+            found.add(place + 1)
         elif roles & RELATIVES:
             skip_to = _run_end(items, place)
             if (changed := _relative(items, place, skip_to, found)) is not None:
@@ -107,13 +113,15 @@ def family_in(items: list[Roles], subject: Subject, patient_sex: str) -> tuple[s
             subject = subject if is_aside else _PATIENT
         elif not subject.is_family or default.is_family:
             continue
-        elif roles & {"he", "she"}:
+        elif roles & {"he", "she"} and not any("himself" in one for one in items[place + 1 : place + 2]):
             sex = "male" if "he" in roles else "female"
             subject = subject if subject.sex == sex != patient_sex else default
         elif ("visit" in roles and has_predicate) or "bullet" in roles or ("semicolon" in roles and not has_colon):
             subject = default
         elif roles & {"having", "colon", "dash"} or roles & OPENERS:
             has_predicate, has_colon = True, has_colon or "colon" in roles
+        elif "and" in roles and place == skip_to:  # "the son of healthy parents and has"
+            subject = default
         elif "comma" in roles and not has_predicate:  # "born to healthy parents, hypotonia at birth"
             beside = items[place - 1 : place + 2]
             is_aside = any(one & {"number", "kin", "relative_pronoun", "having", "verb", "copula"} for one in beside)

@@ -8,6 +8,7 @@ from .cues import ABSENT, CLOSERS, KINSHIP, OPENERS, POSSIBLE, PRESENT, Roles
 
 _MAX_GAP = 10  # words from a cue, a comma or the last entity to the next entity
 _MAX_ADJECTIVE_GAP = 3
+_MAX_LIST_ITEMS = 120  # that are searched for a list's "or"
 _MAX_WORDS_BEFORE_CLOSER = 6
 _VERBS = frozenset(("verb", "copula", "plural_copula"))
 _CLAUSES = _VERBS | {"subject", "link"}
@@ -28,7 +29,7 @@ def _assertion_after(roles: Roles) -> str:
 def entities_before(items: list[Roles], cue: int, takes_phrase: bool = True) -> list[int]:
     """The entities that a cue comes after: the last one and, in "A, B and C were absent", its list."""
     place, is_plural = cue - 1, False
-    while place >= 0 and items[place] & _BETWEEN and "preposition" not in items[place]:
+    while place >= max(0, cue - _MAX_GAP) and items[place] & _BETWEEN and "preposition" not in items[place]:
         is_plural |= "plural_copula" in items[place]
         place -= 1
     if takes_phrase:  # "a mass in the left lung was not seen"
@@ -71,6 +72,23 @@ def _ends_phrase(items: list[Roles], place: int) -> bool:
     return False
 
 
+def _has_object(items: list[Roles], place: int) -> bool:
+    """Whether an entity is next, as in "ruled out a large stroke", and is not the next label of a form."""
+    for roles in items[place + 1 : place + _MAX_WORDS_BEFORE_CLOSER]:
+        if "entity" in roles:
+            return not _ends_phrase(items, place)
+        if not roles & (_CONTENT | {"filler"}):
+            break
+    return False
+
+
+def _looks_back(items: list[Roles], place: int) -> bool:
+    roles, before = items[place], items[place - 1]
+    if roles & {"absent_after", "possible_after", "present_after"}:
+        return not (roles & OPENERS and _has_object(items, place) and not before & {"copula", "plural_copula"})
+    return _ends_phrase(items, place) or ("absent_adjective" in roles and "entity" in before)  # "HIV-negative man"
+
+
 def _closers(items: list[Roles]) -> Iterator[tuple[int, list[int], str]]:
     """Each cue that is about what comes before it, with those entities and their assertion."""
     for place, roles in enumerate(items):
@@ -79,13 +97,10 @@ def _closers(items: list[Roles]) -> Iterator[tuple[int, list[int], str]]:
         elif "alternative" in roles and 0 < place < len(items) - 1:
             if "entity" in items[place - 1] and "entity" in items[place + 1]:
                 yield -1, [place - 1, place + 1], POSSIBLE
-        elif roles & CLOSERS:
-            is_sure = roles & {"absent_after", "possible_after", "present_after"} and not roles & OPENERS
-            is_passive = place > 0 and items[place - 1] & {"copula", "plural_copula"} and "absent_after" in roles
-            if is_sure or is_passive or _ends_phrase(items, place):
-                is_answer = not roles & {"absent_after", "possible_after"}
-                if entities := entities_before(items, place, not is_answer or "copula" in items[place - 1]):
-                    yield place, entities, _assertion_after(roles)
+        elif place and roles & CLOSERS and _looks_back(items, place):
+            takes_phrase = bool(roles & {"absent_after", "possible_after"}) or "copula" in items[place - 1]
+            if entities := entities_before(items, place, takes_phrase):
+                yield place, entities, _assertion_after(roles)
 
 
 class _Rest(NamedTuple):
@@ -99,7 +114,7 @@ class _Rest(NamedTuple):
 
 def _rest_of_list(items: list[Roles], start: int) -> _Rest:
     last_or, separators, end = -1, 0, start
-    for end in range(start, len(items)):
+    for end in range(start, min(len(items), start + _MAX_LIST_ITEMS)):
         roles = items[end]
         if "or" in roles:
             last_or = end
@@ -150,8 +165,13 @@ class Scope:
         if self.is_narrow:
             return self.assertion == POSSIBLE and "and" in items[separator] and "entity" in member[0]
         is_clause = any(roles & _VERBS for roles in member) and not any("observed" in roles for roles in member)
-        if is_clause or member[0] & {"degree", "number"}:
-            return self.role == "hypothetical_before" and "verb" not in member[-1] and not is_clause
+        if is_clause:  # unless its verb is the whole list's: "risks of bleeding and stroke were discussed"
+            is_shared = self.role == "hypothetical_before" or any("plural_copula" in roles for roles in member)
+            return "and" in items[separator] and is_shared
+        if self.role == "hypothetical_before":  # "if fever recurs, treat the pain"
+            return self.rest.separators > 1 or "entity" in member[0] or "entity" in items[separator - 1]
+        if member[0] & {"degree", "number"}:
+            return False
         if self.role != "absent_determiner":
             return True
         is_pair = self.members == 1 and self.rest.separators <= 1 and "comma" in items[separator]
@@ -198,9 +218,10 @@ def _advanced(scope: Scope, items: list[Roles], place: int) -> Scope | None:
         if scope.role == "absent_adverb" and roles & {"verb", "observed", "link"}:  # "does not have"
             scope.role = "absent_before"
     elif "preposition" in roles:
-        scope.is_paused = scope.role != "hypothetical_before" and (scope.has_content or "word" not in roles)
-        scope.is_paused &= scope.has_content or scope.role != "absent_before" or "having" not in roles
+        follows_cue = scope.role.endswith("before") and not scope.has_content  # "no evidence on CT of"
+        scope.is_paused = "given" in roles or not (follows_cue or scope.role == "hypothetical_before")
     elif "filler" not in roles:
+        scope.is_amid_findings |= "ability" in roles
         scope.has_content = True
         scope.gap += 1
         if scope.gap > scope.max_gap and scope.is_narrow:
@@ -214,15 +235,15 @@ def assertions_in(items: list[Roles]) -> tuple[dict[int, str], str]:
     used, found = {place for place, _, _ in closers}, dict[int, str]()
     scope: Scope | None = None
     outer: list[Scope | None] = []
-    is_amid_findings, conditions = False, set()
+    is_amid_findings = False
     for place, roles in enumerate(items):
         if "entity" in roles:
             is_amid_findings = True
             if scope:
                 if not scope.is_paused and scope.gap <= scope.max_gap:
                     found[place] = scope.assertion
-                    conditions |= {place} if scope.role == "hypothetical_before" else set()
-                scope.has_content, scope.gap = True, scope.gap if scope.gap > scope.max_gap else 0
+                    scope.gap = 0
+                scope.has_content = True
                 scope.gap += scope.is_narrow and scope.assertion == ABSENT  # "non-progressive ataxia"
         elif place in used:
             scope = scope if scope and scope.role == "hypothetical_before" and "question" not in roles else None

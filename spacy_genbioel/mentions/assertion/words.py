@@ -34,4 +34,4 @@ def tokens_of(folded: str) -> tuple[str, ...]:
 
 def ascii_words(folded: str) -> bytes:
     """A space for all but ASCII letters and digits. Splitting this is several times as quick as finding tokens."""
-    return folded.encode("ascii", "replace").translate(_ONLY_WORDS)
+    return folded.encode("ascii", "replace").replace(b"'s", b"  ").translate(_ONLY_WORDS)
