@@ -135,7 +135,9 @@ def items_of(folded: str, start: int, end: int, entities: Sequence[Entity], lexi
                 items.roles.append(ENTITY | known.get((words[first],), ENTITY) & _DESCRIPTIONS)
                 notes.append("")
                 continue
-            else:  # the phrase runs into the entity
+            elif roles is None or roles.isdisjoint(TRIGGERS):  # "no change in" gives way to "change in bowel habit"
+                roles, after = known.get((words[place],)), place + 1
+            else:
                 while tokens[after - 1].end() > entity.start:
                     after -= 1
         note = ""

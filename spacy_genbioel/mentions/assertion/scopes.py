@@ -38,14 +38,16 @@ def entities_before(items: list[Roles], cue: int, takes_phrase: bool = True) -> 
                 place = start - 1 if start < place else place
             if not items[start] & {"word", "filler", "descriptor"}:
                 break
-    if place < 0 or "entity" not in items[place]:
+    if place < 0 or not ("entity" in items[place] or (is_plural and "absent_after" in items[cue])):
         return []
-    found, joined, own = [place], False, 1
-    for start in range(place - 1, -1, -1):
+    if place and items[place - 1] >= {"having", "preposition"} and items[cue - 1] & _VERBS:
+        return []  # in "patients with gout were excluded" it is not the gout
+    found, joined, own = list[int](), False, 0
+    for start in range(place, -1, -1):
         roles = items[start]
         if "entity" in roles:
             found.append(start)
-            own += own == len(found) - 1 and start == found[-2] - 1
+            own += start == place - own
         elif roles & {"and", "or"}:
             joined = True
         elif "comma" in roles:
@@ -55,8 +57,8 @@ def entities_before(items: list[Roles], cue: int, takes_phrase: bool = True) -> 
             return found[:own]
         elif not roles & {"word", "filler", "descriptor", "degree"}:
             break
-    is_singular = "copula" in items[cue - 1] and not is_plural and any("and" in one for one in items[found[-1] : cue])
-    return found if (joined or is_plural) and not is_singular else found[:own]
+    is_singular = "copula" in items[cue - 1] and any("and" in one for one in items[min(found, default=cue) : cue])
+    return found if (joined or (is_plural and own)) and not is_singular else found[:own]
 
 
 def _ends_phrase(items: list[Roles], place: int) -> bool:
@@ -156,9 +158,9 @@ class Scope:
             if roles & _SEPARATORS:
                 break
             member.append(roles)
-        if not member:
+        if not member or (items[separator - 1] & {"descriptor", "degree"} and "entity" not in items[separator - 1]):
             return True
-        if "preposition" in member[0] or member[0] & _CLAUSES:
+        if member[0] & {"preposition", "present_after"} or member[0] & _CLAUSES:
             return self.role == "hypothetical_before" and ("or" in items[separator] or "verb" in member[0])
         if separator < self.rest.last_or:
             return True
@@ -206,6 +208,11 @@ def _advanced(scope: Scope, items: list[Roles], place: int) -> Scope | None:
         if "or" not in roles and not scope.goes_on(items, place):
             return None
         scope.members, scope.gap, scope.is_paused = scope.members + 1, 0, False
+        scope.has_content = not any("verb" in one for one in items[place + 1 : place + 2])  # "or develop"
+    elif "observed" in roles and scope.has_content and scope.assertion == ABSENT:  # only an "or" carries it further
+        scope.role, scope.is_paused = "absent_adverb", True
+    elif "dash" in roles and any(one & _SEPARATORS for one in items[place + 1 : place + 2]):  # "intra- or"
+        pass
     elif roles & {"colon", "dash"}:
         scope.has_colon |= "colon" in roles
         is_lead_in = scope.role.endswith("before") and scope.members == 1 and "entity" not in items[place - 1]
@@ -215,7 +222,9 @@ def _advanced(scope: Scope, items: list[Roles], place: int) -> Scope | None:
     elif roles & _CLAUSES or "observed" in roles:
         if scope.has_content and (scope.role != "hypothetical_before" or "link" in roles):
             return None
-        if scope.role == "absent_adverb" and roles & {"verb", "observed", "link"}:  # "does not have"
+        if (
+            scope.role == "absent_adverb" and scope.members == 1 and roles & {"verb", "observed", "link"}
+        ):  # "does not have"
             scope.role = "absent_before"
     elif "preposition" in roles:
         follows_cue = scope.role.endswith("before") and not scope.has_content  # "no evidence on CT of"
@@ -224,7 +233,7 @@ def _advanced(scope: Scope, items: list[Roles], place: int) -> Scope | None:
         scope.is_amid_findings |= "ability" in roles
         scope.has_content = True
         scope.gap += 1
-        if scope.gap > scope.max_gap and scope.is_narrow:
+        if scope.gap > _MAX_ADJECTIVE_GAP and scope.is_narrow:
             return None
     return scope
 
