@@ -68,7 +68,7 @@ def evaluate(
     from ..evaluation.report import over_runs, report, write_errors
 
     if errors:
-        loaded = options.files_loaded(linking.kb, *(model or ()))
+        loaded = [*linking.files(), *(model or ())]
         check_file(errors, [*files_read([*corpus, *(train or [])]), *loaded])
     faults, reports = Faults(), []
     documents = read_corpus(corpus, input_format, spans_key, faults)

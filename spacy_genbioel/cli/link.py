@@ -86,7 +86,7 @@ def link(
         raise InputError("name a file or a folder, or pipe text in")
     paths = files or [Path("-")]
     if output:
-        check_output(format, output, [*files_read(paths), *options.files_loaded(linking.kb, linking.model), ner, cues])
+        check_output(format, output, [*files_read(paths), *linking.files(), ner, cues])
     asserter = Asserter(cues)
     documents = read_files(input_files(paths), how, faults)
     first = next(documents, None)

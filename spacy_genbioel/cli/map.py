@@ -67,9 +67,7 @@ def map_sheet(
 
     target = Output.of(output, format, id_prefix)
     if output:
-        check_file(
-            output, ["/dev/stdin" if str(file) == "-" else file, *options.files_loaded(linking.kb, linking.model)]
-        )
+        check_file(output, ["/dev/stdin" if str(file) == "-" else file, *linking.files()])
     opened = open_sheet(file, column, sheet, header_row)
     layout = survey(opened, keeps_formulas=target.format == "xlsx")
     target.check(opened, layout)

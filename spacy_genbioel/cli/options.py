@@ -1,13 +1,17 @@
 """Options that several commands take."""
 
 import inspect
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
+
+from .faults import warn
 
 if TYPE_CHECKING:
     from ..linking.linker import Linker
@@ -16,6 +20,7 @@ Kb = Annotated[str, Option(help="A vocabulary file, a compiled folder, mesh, or 
 Model = Annotated[str | None, Option(help="A model folder or hub name.", show_default="the shipped model")]
 Types = Annotated[list[str] | None, Option("--types", "--type", help="Link only to concepts of these types.")]
 Under = Annotated[list[str] | None, Option(help="Link only to these concepts and their descendants, by id.")]
+Corrections = Annotated[list[Path] | None, Option(help="A reviewed file, whose verdicts win. Can be repeated.")]
 Xrefs = Annotated[list[str] | None, Option(help="Add the concepts' codes in this source, such as UMLS or ICD10CM.")]
 Ner = Annotated[str | None, Option(help="A spaCy pipeline that finds the entities.", show_default="the shipped NER")]
 SpansKey = Annotated[str | None, Option(help="Take spans from this group of doc.spans.")]
@@ -35,6 +40,14 @@ def files_loaded(kb: str, *models: str | None) -> list[str | Path]:
     return [Path(__file__).parents[1] / "assets", *files_of(kb), *filter(None, models)]
 
 
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Show warnings as the command's own messages, without a line of our source."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: warn(message)
+        yield
+
+
 @dataclass(frozen=True)
 class Linking:
     """The options of every command that links. After `kb` and `model`, each is a field of `LinkerSettings`."""
@@ -45,6 +58,7 @@ class Linking:
     labels: Annotated[list[str] | None, Option("--labels", "--label", help="Link only spans with these labels.")] = None
     types: Types = None
     under: Under = None
+    corrections: Corrections = None
     k: Annotated[int, Option("--k", "-k", help="Candidates to keep for each mention.")] = 5
     depth: Annotated[int | None, Option(help="Candidates that each search looks for.", show_default="the model's")] = (
         None
@@ -55,12 +69,18 @@ class Linking:
 
     def settings(self) -> dict[str, Any]:
         values = {name: value for name, value in asdict(self).items() if name not in ("kb", "model")}
+        values["corrections"] = tuple(map(str, self.corrections or ())) or None  # a comma in a path is the path's
         return {name: listed(value) or None if isinstance(value, list) else value for name, value in values.items()}
+
+    def files(self) -> list[str | Path]:
+        """All that the linker is read from, which no output may replace."""
+        return [*files_loaded(self.kb, self.model), *(self.corrections or ())]
 
     def load(self) -> "Linker":
         from ..linking.linker import Linker
 
-        linker = Linker.load(self.kb, self.model, **self.settings())
+        with plain_warnings():
+            linker = Linker.load(self.kb, self.model, **self.settings())
         if not linker.calibrated:
             echo("Scores are uncalibrated: they order the candidates, but are not probabilities.", err=True)
         return linker

@@ -10,6 +10,7 @@ from typing import Any, TextIO
 
 from ..core.errors import InputError
 from ..core.files import MAX_LINE_CHARS, Source, check_line, parse_json, unchecked_lines
+from ..linking.corrections.spans import chosen_ids, lowered
 from .checking import BadSpan, Records, checked_name, checked_pieces, checked_span, whole_characters
 from .document import CONTROLS, Annotation, Document, Original, assertion_key
 from .ids import split_ids
@@ -51,7 +52,7 @@ def _get(record: dict[str, Any], name: str) -> Any:
 
 
 def _ids(span: dict[str, Any]) -> tuple[str, ...]:
-    ids = _get(span, "kb_ids") or _get(span, "kb_id")
+    ids = chosen_ids(lowered(span))
     if isinstance(ids, list):
         return tuple(name for one in ids if (name := checked_name(one, "a concept id")))
     return split_ids(checked_name(ids, "a concept id"))

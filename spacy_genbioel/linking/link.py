@@ -1,8 +1,10 @@
 """What comes out of the linker."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+ACCEPT, REJECT, NO_MENTION = "accept", "reject", "no mention"  # a reviewer's verdicts
 
 
 class Candidate(NamedTuple):
@@ -22,6 +24,7 @@ class Link:
 
     candidates: tuple[Candidate, ...] = ()
     ids: tuple[str, ...] = ()
+    verdict: str = field(default="", compare=False, repr=False)  # ACCEPT or NO_MENTION, where a correction settled it
 
     @property
     def id(self) -> str | None:

@@ -9,19 +9,30 @@ from typing import Any, Self
 
 from ..core.hardware import Hardware, check_device
 from ..core.output import writing_folder
-from ..kb import DEFAULT_KB, KbSource, load_vocabulary
+from ..kb import DEFAULT_KB, KbSource, Vocabulary, load_vocabulary
 from ..kb.normalize import normalize
 from ..mentions.context import mentions_in
 from ..mentions.mention import MAX_MENTION_CHARS, Mention
 from .building import PAPER_BEAMS, Builder
 from .cascade import Cascade
+from .corrections import Corrections, corrected, open_corrections, read_corrections
 from .decision import decide
+from .inputs import as_mentions
 from .link import Link
 from .model import Model
 from .settings import LinkerSettings
 
 _MENTIONS_PER_ROUND = 20_000
 KB_FOLDER, MODEL_FOLDER = "kb", "model"
+
+
+def _corrections(settings: LinkerSettings, kb: KbSource, model: object, vocabulary: Vocabulary) -> Corrections:
+    """The setting's or, where `kb` and `model` are the two folders of one saved linker, those saved with them."""
+    if not settings.corrections and isinstance(kb, str | PathLike) and isinstance(model, str | PathLike):
+        folders = [Path(one).expanduser().absolute() for one in (kb, model)]
+        if folders == [folders[0].parent / name for name in (KB_FOLDER, MODEL_FOLDER)]:
+            return open_corrections(folders[0].parent, vocabulary)
+    return read_corrections(settings.corrections or (), vocabulary)
 
 
 def hardware_for(model: Model, settings: LinkerSettings) -> Hardware:
@@ -41,11 +52,18 @@ def _cascade(builder: Builder, settings: LinkerSettings) -> Cascade:
 class Linker:
     """Links mentions to the concepts of `kb`. Threads can share one."""
 
-    def __init__(self, builder: Builder, settings: LinkerSettings, cascade: Cascade | None = None) -> None:
+    def __init__(
+        self,
+        builder: Builder,
+        settings: LinkerSettings,
+        cascade: Cascade | None = None,
+        corrections: Corrections | None = None,
+    ) -> None:
         """Without a `cascade`, it builds that of the settings' mode."""
         self.builder = builder
         self.settings = settings
-        self.cascade = cascade or _cascade(builder, settings)
+        self.corrections = corrections or Corrections()
+        self.cascade = corrected(cascade or _cascade(builder, settings), self.corrections)
         self.kb = builder.indexes.kb
         self.model = builder.model
         self.generator = builder.generator
@@ -58,26 +76,28 @@ class Linker:
         """`settings` are the fields of `LinkerSettings`."""
         checked = LinkerSettings.of(**settings)
         check_device(checked.device)  # fail before any download or compiling
-        vocabulary = load_vocabulary(kb, checked.types, checked.under)
+        whole = load_vocabulary(kb)
+        vocabulary = load_vocabulary(whole, checked.types, checked.under)
+        corrections = _corrections(checked, kb, model, whole).within(vocabulary)
         opened = model if isinstance(model, Model) else Model.open(model)
-        return cls(Builder.of(vocabulary, opened, hardware_for(opened, checked)), checked)
+        return cls(Builder.of(vocabulary, opened, hardware_for(opened, checked)), checked, corrections=corrections)
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write `kb` and `model` folders that need no cache and no network."""
+        """Write `kb` and `model` folders that need no cache and no network, and any corrections."""
         with writing_folder(Path(folder), "linker") as scratch:
             self.builder.indexes.save(scratch / KB_FOLDER)
             self.model.save(scratch / MODEL_FOLDER, standalone=True)
+            if self.corrections.sources:
+                self.corrections.save(scratch)
 
     @property
     def context_chars(self) -> int:
         """How much text on each side of a mention the linker can use."""
         return max(self.model.checkpoint.spec.input_format.context_chars, 100)
 
-    def link(self, mentions: Iterable[str | Mention]) -> list[Link]:
-        """Link mentions that have nothing to do with one another."""
-        if isinstance(mentions, str | Mention):
-            raise TypeError('link takes a list of mentions, such as link(["heart attack"])')
-        return [link for [link] in self.link_documents([_as_mention(mention)] for mention in mentions)]
+    def link(self, mentions: Iterable[Any]) -> list[Link]:
+        """Link strings or `Mention`s that have nothing to do with one another, or a pandas or Polars column."""
+        return [link for [link] in self.link_documents([mention] for mention in as_mentions(mentions))]
 
     def link_spans(self, text: str, spans: Iterable[tuple[int, int, str]]) -> list[Link]:
         """Link the (start, end, label) spans of one text, using its context and abbreviations."""
@@ -100,19 +120,22 @@ class Linker:
         if len(text) > MAX_MENTION_CHARS or (label and not self.settings.covers(label)):
             return False
         # Bare punctuation is near to nothing; it can only be a name itself, as "%" is.
-        return any(map(str.isalnum, text)) or len(self.kb.exact_names([normalize(text)])[0]) > 0
+        if any(map(str.isalnum, text)) or self.corrections.of(text):
+            return True
+        return len(self.kb.exact_names([normalize(text)])[0]) > 0
+
+    def _with_verdict(self, mention: Mention, link: Link) -> Link:
+        may_be_settled = not link or link[0].score == 1
+        correction = self.corrections.of_mention(mention, self.kb) if may_be_settled else None
+        return replace(link, verdict=correction.verdict) if correction else link
 
     def _link_round(self, documents: list[Sequence[Mention]]) -> Iterator[list[Link]]:
         flags = [list(map(self._is_linkable, document)) for document in documents]
         linkable = [list(compress(document, own)) for document, own in zip(documents, flags, strict=True)]
         queries, places, candidates = self.cascade(linkable)
         decided = decide(queries, candidates, self.settings.k, self.threshold)
-        for own, own_places in zip(flags, places, strict=True):
+        for mentions, own, own_places in zip(linkable, flags, places, strict=True):
             links = map(decided.__getitem__, own_places)
+            if self.corrections:
+                links = map(self._with_verdict, mentions, links)
             yield [next(links) if flag else Link() for flag in own]
-
-
-def _as_mention(mention: str | Mention) -> Mention:
-    if not isinstance(mention, str | Mention):
-        raise TypeError(f"a mention must be a str or a Mention, not {type(mention).__name__}")
-    return Mention(mention) if isinstance(mention, str) else mention

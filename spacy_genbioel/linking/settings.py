@@ -1,5 +1,6 @@
 """The settings that the component, `Linker` and the command line share."""
 
+import os
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -16,6 +17,7 @@ class LinkerSettings(BaseModel):
     labels: tuple[str, ...] | None = None
     types: tuple[str, ...] | None = None
     under: tuple[str, ...] | None = None
+    corrections: tuple[str, ...] | None = None
     k: int = Field(5, ge=1, le=MAX_K)
     depth: int | None = Field(None, ge=1, le=MAX_K)  # None takes the model's own
     threshold: float | None = Field(None, ge=0, le=1)  # None takes the model's own
@@ -26,6 +28,12 @@ class LinkerSettings(BaseModel):
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return (value,) if isinstance(value, str) else value or None
+
+    @field_validator("corrections", mode="before")
+    @classmethod
+    def _paths(cls, value: Any) -> Any:
+        paths = value if isinstance(value, list | tuple) else [value] if value else []
+        return [os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths] or None
 
     @classmethod
     def of(cls, **settings: Any) -> Self:

@@ -16,6 +16,7 @@ from ..core.fork import ForkSafeLock
 from ..core.hardware import check_device
 from ..corpora.stored_links import NIL, set_entity_id, store_link
 from ..kb import Vocabulary
+from ..linking.corrections import FILE_NAME, saved_sources
 from ..linking.link import Link
 from ..linking.linker import KB_FOLDER, MODEL_FOLDER, Linker
 from ..linking.settings import LinkerSettings
@@ -150,6 +151,9 @@ class GenBioELLinker(Pipe):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         folder = Path(path).resolve()
         self._sources, self._linker = (folder / KB_FOLDER, folder / MODEL_FOLDER), None
+        # The saved corrections stand for the files that they came from, unless an override names others.
+        if (folder / FILE_NAME).exists() and saved_sources(folder / FILE_NAME) == self.settings.corrections:
+            self.settings = self.settings.model_copy(update={"corrections": None})
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
