@@ -25,7 +25,7 @@ def _warn_of_oddities(sheet: "Sheet", layout: "Layout", format: str) -> None:
     for oddity, (line, count) in layout.oddities.items():
         warn(f"{sheet.source}, line {line}{f' and {count - 1:,} more' * (count > 1)}: {oddity}")
     if layout.names != COLUMNS and format not in ("sssom", "html"):
-        warn(f"the sheet already has a column of one of the usual names, so the links are in {', '.join(layout.names)}")
+        warn(f"the usual column names are taken, so the links are in {', '.join(layout.names)}")
     if sheet.worksheet and len(sheet.worksheet[0].sheets) > 1 and format in ("", "csv", "tsv"):
         warn("only xlsx output keeps the workbook's other sheets")
 
@@ -69,10 +69,11 @@ def map_sheet(
     if output:
         check_file(output, ["/dev/stdin" if str(file) == "-" else file, *linking.files()])
     opened = open_sheet(file, column, sheet, header_row)
-    layout = survey(opened, keeps_formulas=target.format == "xlsx")
+    linker = linking.load()
+    layout = survey(opened, linker.kb, keeps_formulas=target.format == "xlsx")
     target.check(opened, layout)
-    _warn_of_oddities(opened, layout, target.format)
     counts: Counter[Status] = Counter()
-    rows = mapped_rows(opened, layout, CellMapper(linking.load(), label), counts)
+    rows = mapped_rows(opened, layout, CellMapper(linker, label), counts)
     target.write(opened, layout, iter(progress(rows, "Mapping", "rows", layout.rows)) if output else rows)
-    _summarize(counts, False)
+    _warn_of_oddities(opened, layout, target.format)
+    _summarize(counts, bool(linking.corrections))

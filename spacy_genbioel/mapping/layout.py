@@ -1,4 +1,4 @@
-"""A first pass over the sheet. It finds where the new columns go, and any fault before the slow work starts."""
+"""A first pass over the sheet. It finds where the new columns go, and any fault before any cell is linked."""
 
 import re
 from collections import Counter
@@ -8,7 +8,9 @@ from itertools import count
 from ..core.errors import InputError
 from ..core.tables import Table, header_key, holds_rows
 from ..core.workbooks import MAX_COLUMNS, Uncomputed
-from .results import COLUMNS
+from ..kb import Vocabulary
+from .results import COLUMNS, KB_ID, MENTION
+from .reviewed import Reviewed
 from .sheets import Row, Sheet
 
 # Only a number that a spreadsheet shows as it was written: not 007, 1.50, or twelve digits.
@@ -61,11 +63,11 @@ def _check_text_row(sheet: Sheet, table: Table, row: Row, layout: Layout) -> Non
         layout.note("a quoted cell that seems to hold whole rows, which are then not mapped; check its quotes", row)
 
 
-def survey(sheet: Sheet, keeps_formulas: bool) -> Layout:
+def survey(sheet: Sheet, kb: Vocabulary, keeps_formulas: bool) -> Layout:
     layout = Layout(numeric=set(range(len(sheet.header))) if sheet.delimiter else set())
     table = Table(sheet.header, sheet.header_row, iter(()), sheet.delimiter)
     sets, free = _earlier_sets(sheet)
-    fits: Counter[int] = Counter()
+    reviewed, mentions, ids = Reviewed(kb), Counter[int](), Counter[int]()
     for layout.rows, row in enumerate(sheet.rows(), 1):
         layout.width = max(layout.width, len(row.cells))
         if (longest := max(map(len, row.cells), default=0)) > layout.longest_cell[0]:
@@ -76,14 +78,17 @@ def survey(sheet: Sheet, keeps_formulas: bool) -> Layout:
             _check_text_row(sheet, table, row, layout)
         elif Uncomputed in map(type, [row.cell(sheet.column)] if keeps_formulas else row.cells):
             layout.note("a formula with no saved result is read as blank; save the workbook from a spreadsheet", row)
-        # A set is this column's, and not another's, if most of its mentions stand in this column's cells.
         for number, places in sets.items():
-            if mention := header_key(row.cell(places[0])):
-                fits[number] += 1 if mention in header_key(row.cell(sheet.column)) else -1
-    number = max(reversed(sets), key=fits.__getitem__, default=free)
-    layout.is_refill = number in sets and fits[number] >= 0
-    layout.names = _names(number if layout.is_refill else free)
-    layout.places = sets[number] if layout.is_refill else tuple(range(layout.width, layout.width + len(COLUMNS)))
+            cells = tuple(map(row.cell, places))
+            if mention := header_key(cells[MENTION]):
+                mentions[number] += 1 if mention in header_key(row.cell(sheet.column)) else -1
+            if cells[KB_ID].strip():
+                ids[number] += 1 if reviewed.has_our_ids(cells) else -1
+    # A set is refilled only if it is of this column and this vocabulary, as most of its mentions and ids show.
+    fitting = [number for number in reversed(sets) if mentions[number] >= 0 and ids[number] >= 0]
+    number = max(fitting, key=mentions.__getitem__, default=free)
+    layout.is_refill, layout.names = bool(fitting), _names(number)
+    layout.places = sets.get(number) or tuple(range(layout.width, layout.width + len(COLUMNS)))
     if layout.final_width > MAX_COLUMNS:
         raise InputError(f"with the new columns it would be over the limit of {MAX_COLUMNS:,}", sheet.source)
     return layout

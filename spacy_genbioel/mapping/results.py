@@ -8,7 +8,7 @@ from ..corpora.document import one_line
 from ..linking.link import Candidate, Link
 
 COLUMNS = ("mention", "kb_id", "kb_name", "score", "alternatives", "verdict")
-SCORE, VERDICT = COLUMNS.index("score"), COLUMNS.index("verdict")
+MENTION, KB_ID, SCORE, VERDICT = map(COLUMNS.index, ("mention", "kb_id", "score", "verdict"))
 _LEAST_ALTERNATIVE = 0.005  # a lower score would be shown as 0.00
 
 
@@ -29,7 +29,6 @@ class Result:
     mention: str = ""
     link: Link = Link()
     kept: tuple[str, ...] = ()  # a reviewed row's own cells
-    is_rejected: bool = False  # by that row's reviewer
 
     @property
     def linked(self) -> list[Candidate]:

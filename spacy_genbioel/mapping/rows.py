@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..core.errors import InputError
 from .cells import CellMapper
 from .layout import Layout
-from .results import VERDICT, Result, Status
+from .results import Result, Status
+from .reviewed import Reviewed
 from .sheets import Row, Sheet
 
 _BATCH_ROWS = 5_000
@@ -31,17 +33,22 @@ def _batches(sheet: Sheet) -> Iterator[list[tuple[int, Row]]]:
     yield batch
 
 
-def _reviewed(row: Row, layout: Layout) -> Result | None:
+def _decided(row: Row, layout: Layout, reviewed: Reviewed) -> Result | None:
     if not layout.is_refill:
         return None
     cells = tuple(map(row.cell, layout.places))
-    return Result(Status.REVIEWED, cells[0], kept=cells) if cells[VERDICT].strip() else None
+    try:
+        return reviewed.result(cells)
+    except InputError as fault:
+        layout.note(f"the review is left as it is, but cannot be followed: {fault}", row)
+        return Result(Status.REVIEWED, kept=cells)
 
 
 def mapped_rows(sheet: Sheet, layout: Layout, mapper: CellMapper, counts: Counter[Status]) -> Iterator[MappedRow]:
     names = tuple(sheet.header[place] for place in layout.places) if layout.is_refill else layout.names
+    reviewed = Reviewed(mapper.linker.kb)
     for batch in _batches(sheet):
-        kept = {number: _reviewed(row, layout) for number, row in batch if sheet.is_body(number, row)}
+        kept = {number: _decided(row, layout, reviewed) for number, row in batch if sheet.is_body(number, row)}
         results = mapper([row.cell(sheet.column) for number, row in batch if kept.get(number, True) is None])
         for number, row in batch:
             if number not in kept:

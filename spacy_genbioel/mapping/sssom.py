@@ -11,7 +11,8 @@ from uuid import NAMESPACE_URL, uuid5
 
 from ..corpora.document import one_line
 from ..corpora.tabular import as_cell
-from .results import Result, Status
+from ..linking.link import REJECT
+from .results import Result
 
 PREFIX = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _SSSOM = "https://w3id.org/sssom/"
@@ -60,10 +61,9 @@ def _namespace(prefix: str, code: str) -> str:
 def _records(text: str, result: Result, curies: _Curies) -> Iterator[tuple[str, ...]]:
     # A concept that is only a part of the cell cannot stand for all of it.
     predicate = "skos:exactMatch" if result.mention == text and len(result.linked) == 1 else "skos:relatedMatch"
-    is_reviewed = result.status is Status.REVIEWED
-    justification = "semapv:ManualMappingCuration" if is_reviewed else "semapv:CompositeMatching"
+    justification = "semapv:ManualMappingCuration" if result.link.verdict else "semapv:CompositeMatching"
     for one in result.linked:
-        concept = ("Not" * result.is_rejected, curies.of(one.id), one.canonical_name)
+        concept = ("Not" * (result.link.verdict == REJECT), curies.of(one.id), one.canonical_name)
         matched = result.mention.replace("|", " ")  # which would make it a list
         yield text, "rdfs literal", predicate, *concept, justification, matched, f"{one.score:.2f}"
 
