@@ -51,7 +51,7 @@ class _Job:
 
 
 def _write_html(documents: Iterable[Document], stream: TextIO, _: _Job) -> None:
-    from .html import write_html
+    from .page import write_html
 
     write_html(documents, stream)
 

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Iterable
 
-from ..corpora.html import DOUBTFUL_BELOW
+from ..corpora.page import DOUBTFUL_BELOW
 from ..linking.linker import Linker
 from ..mentions.mention import MAX_MENTION_CHARS, Mention
 from .results import Result, Status

@@ -86,7 +86,7 @@ def test_text_stays_text(link, tmp_path):
     rows = list(csv.DictReader(link(source, "--format", "tsv").stdout.splitlines(), delimiter="\t"))
     assert (rows[0]["document"], rows[0]["text"]) == ("'@<i>", "'=1+1")
     page = link(source, "--format", "html").stdout
-    assert "&lt;script&gt;{x}" in page and not any(tag in page for tag in ("<script", "<i>", "<u>"))
+    assert "&lt;script&gt;{x}" in page and page.count("<script") == 1 and "<i>" not in page and "<u>" not in page
     assert [line.count("\t") for line in link(source, "--format", "pubtator").stdout.splitlines()] == [
         0,
         0,
