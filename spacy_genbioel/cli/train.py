@@ -54,7 +54,9 @@ def pretrain(
 
 def finetune(
     kb: options.Kb,
-    train: Annotated[list[Path], Option(help="Annotated text: a file or a folder. Can be repeated.")],
+    train: Annotated[
+        list[Path], Option(help="Annotated text or a reviewed file, or a folder of them. Can be repeated.")
+    ],
     output: Output,
     dev: Annotated[list[Path] | None, Option(help="Other annotated text, to fit the ranker on.")] = None,
     model: options.Model = None,
@@ -66,17 +68,20 @@ def finetune(
     local_rank: LocalRank = None,
 ) -> None:
     """Train the model on annotated mentions, and refit its ranker. Run it again to resume."""
-    from ..corpora.reading import read_corpus
     from ..kb import load_vocabulary
+    from ..train.reviewed import read_training_data
 
     settings = _settings(config, max_steps, seed)
     _check_output(output, [*options.files_loaded(kb, model), config, *train, *(dev or ())])
-    faults = Faults()
-    corpus, held_out = (read_corpus(paths, input_format, spans_key, faults) for paths in (train, dev or []))
+    faults, vocabulary = Faults(), load_vocabulary(kb)
+    with options.plain_warnings():
+        corpus, held_out, corrections = read_training_data(
+            train, dev or [], vocabulary, input_format, spans_key, faults
+        )
     from ..train import stages
 
-    names = ([path.name for path in paths] for paths in (train, dev or []))
-    stages.finetune(load_vocabulary(kb), corpus, held_out, output, model, settings, *names)
+    files, dev_files = ([path.name for path in paths] for paths in (train, dev or []))
+    stages.finetune(vocabulary, corpus, held_out, output, model, settings, files, dev_files, corrections)
     echo(f"Done. Use it with --model {output}")
     if os.environ.get("RANK", "0") == "0":  # a launcher would stop the process that saves, if another failed first
         faults.exit_if_any("the model learnt from the rest")

@@ -6,14 +6,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from random import Random
 
+from ..core.arrays import text_digest
 from ..corpora.gold import GoldMention
 from ..evaluation.recall import gold_rows
 from ..generator.format import Passage
 from ..kb import Vocabulary
 from ..kb.normalize import normalize
+from ..linking.corrections import Correction
 from ..linking.linker import Linker
 from ..linking.model import Model
 from ..mentions.mention import Mention
+from ..retrieval.priors import Priors
 from .example import Example, shuffled
 from .settings import MentionSettings
 from .targets import choose_name
@@ -56,6 +59,17 @@ def annotated_wordings(groups: Iterable[MentionGroup]) -> Iterator[tuple[str, st
     for group in groups:
         if count := sum(len(gold.ids) == 1 for gold in group.occurrences):
             yield group.wording, group.kb.reference(group.concept), count
+
+
+def without_turned_down(priors: Priors, corrections: Iterable[Correction], kb: Vocabulary) -> Priors:
+    """An earlier fine-tuning may have learnt a link that a reviewer has since turned down."""
+    uses = dict(priors.uses)
+    for one in corrections:
+        references = uses.get(digest := text_digest(normalize(one.wording)), ())
+        rows = {row for row in map(kb.referred_to, references) if row is not None}
+        if one.is_no_mention or any(kb.ids[row] in one.rejected for row in rows):
+            uses.pop(digest, None)
+    return Priors(uses)
 
 
 class MentionExamples:

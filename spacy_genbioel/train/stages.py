@@ -1,7 +1,7 @@
 """The two things that users train: on a vocabulary alone, and on annotated text."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -16,13 +16,14 @@ from ..corpora.document import Document
 from ..corpora.gold import gold_mentions
 from ..kb import Vocabulary
 from ..linking.building import Builder
+from ..linking.corrections import Correction
 from ..linking.linker import hardware_for
 from ..linking.model import Model, Record
 from ..linking.settings import LinkerSettings
 from ..ranking.classifier import Classifier, SentenceEncoder
 from .classifier import train_classifier
 from .example import Source
-from .mentions import MentionExamples, annotated_wordings, group_mentions, mine_wrong_names
+from .mentions import MentionExamples, annotated_wordings, group_mentions, mine_wrong_names, without_turned_down
 from .ranking import GoldDocuments, TrainingSet, fit_blend, fit_ranker, without_some_gold
 from .run import train
 from .settings import TrainSettings
@@ -110,6 +111,7 @@ def finetune(
     settings: TrainSettings,
     files: Sequence[str] = (),
     dev_files: Sequence[str] = (),
+    corrections: Iterable[Correction] = (),
 ) -> None:
     """Synonyms-aware fine-tuning, then a refit of the ranker.
 
@@ -141,7 +143,8 @@ def finetune(
 
     def finish(trained: Model) -> Model:
         trained = _with_word_vectors(trained, mention_sets(groups) + synonym_sets(kb), settings, data)
-        trained = trained.taught(data, priors=trained.priors.updated(annotated_wordings(groups)))
+        priors = without_turned_down(trained.priors, corrections, kb).updated(annotated_wordings(groups))
+        trained = trained.taught(data, priors=priors)
         if classifier and settings.classifier.epochs:
             tuned = train_classifier(classifier, kb, groups, settings.classifier, settings.seed)
             trained = trained.taught(data, classifier=tuned)

@@ -29,7 +29,7 @@ class ReviewChecker:
             raise InputError("has no mention, so there is no wording to correct")
         if not is_unicode(review.wording + review.long_form):
             raise InputError("the mention holds half of a surrogate pair")
-        return review._replace(verdict=verdict, ids=ids)
+        return review._replace(verdict=verdict, ids=ids, is_edit=review.is_edit or not review.verdict)
 
     def _decided(self, verdict: str, cells: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
         kb, given = self._kb, list(map(self._named, names))

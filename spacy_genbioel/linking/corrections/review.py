@@ -26,7 +26,8 @@ class Review(NamedTuple):
     ids: tuple[str, ...]
     names: tuple[str, ...] = ()  # those of the concepts that the linker gave, which show whether the ids were edited
     long_form: str = ""  # what the wording's document spells it out as
-    span: object = None  # shared by the rows of one composite mention
+    span: object = None  # shared by the rows of one composite mention; None for a wording with no document
+    is_edit: bool = False  # its verdict is not written, but follows from an edited id
 
     @classmethod
     def of_cells(cls, mention: str, kb_id: str, kb_name: str, verdict: str) -> Self:

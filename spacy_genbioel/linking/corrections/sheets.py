@@ -114,9 +114,7 @@ class _InUtf8(Source):
             text, encoding = guess_bytes(content)
         except UnicodeDecodeError:
             raise InputError("is UTF-16 text that is cut short or damaged", source) from None
-        if not encoding.startswith("utf"):
-            shown = encoding.removeprefix("sloppy-")
-            warnings.warn(f"{source}: read as {shown}; unless it is Western European, save it as UTF-8", stacklevel=2)
+        self.code_page = "" if encoding.startswith("utf") else encoding.removeprefix("sloppy-")
         self._content = text.encode(errors="replace")
 
     def _open(self, closing: ExitStack) -> IO[bytes]:
@@ -126,6 +124,8 @@ class _InUtf8(Source):
 def sheet_reviews(source: Source) -> Iterator[Review]:
     readable = source if is_workbook(source) else _InUtf8(source)
     tables = read_tables(readable, is_review_header, _WANTED, long_numbers=True)
+    if isinstance(readable, _InUtf8) and (code_page := readable.code_page):
+        warnings.warn(f"{source}: read as {code_page}; unless it is Western European, save it as UTF-8", stacklevel=2)
     for number, table in enumerate(tables, 1):
         reviews = _table_reviews(table, f"{source}, table {number}" if len(tables) > 1 else str(source))
         has_spans = set(_Span._fields) <= set(map(header_key, table.header))

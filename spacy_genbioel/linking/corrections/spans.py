@@ -1,10 +1,10 @@
 """Reviews in JSON Lines: the spans that `link` wrote, or the terms that `lookup` did."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.files import Source, numbered_lines, parse_json
+from ...core.files import Source, check_line, parse_json, unchecked_lines
 from ...mentions.context import mentions_in
 from ..link import ACCEPT, REJECT
 from .review import Review, split_cell
@@ -72,18 +72,27 @@ def _is_piece(piece: Any) -> bool:
     return isinstance(piece, list) and list(map(type, piece)) == [int, int]
 
 
-def span_reviews(source: Source) -> Iterator[Review]:
-    for number, line in numbered_lines(source):
-        record = parse_json(line, source, number)
-        record = lowered(record) if isinstance(record, dict) else {"spans": [record]}
-        spans = _listed(record.get("spans", record))
-        if not all(isinstance(span, dict) for span in spans):
-            raise InputError('expected an object with a list of "spans"', source, number)
-        spans = list(map(lowered, spans))
-        decided = list(map(_verdict_and_ids, spans))
-        if any(verdict for verdict, _ in decided):
-            wordings = _wordings(record.get("text"), spans)
-            for place, ((verdict, ids), (wording, long_form)) in enumerate(zip(decided, wordings, strict=True), 1):
-                where = f"{source}, line {number}" + f", span {place}" * ("spans" in record)
-                if verdict:
-                    yield Review(where, wording, verdict, ids, long_form=long_form)
+def _record_reviews(content: Any, source: Source, number: int) -> Iterator[Review]:
+    record = lowered(content) if isinstance(content, dict) else {"spans": [content]}
+    spans = _listed(record.get("spans", record))
+    if not all(isinstance(span, dict) for span in spans):
+        raise InputError('expected an object with a list of "spans"', source, number)
+    spans = list(map(lowered, spans))
+    verdicts = list(map(_verdict_and_ids, spans))
+    wordings = _wordings(record.get("text"), spans) if any(verdict for verdict, _ in verdicts) else []
+    for place, ((verdict, ids), (wording, long_form)) in enumerate(zip(verdicts, wordings, strict=False)):
+        if verdict:
+            review = Review(f"{source}, line {number}", wording, verdict, ids, long_form=long_form)
+            if "spans" in record:
+                review = review._replace(place=f"{review.place}, span {place + 1}", span=(number, place))
+            yield review._replace(is_edit=not spans[place].get("verdict"))
+
+
+def span_reviews(source: Source, on_bad_line: Callable[[InputError], None]) -> Iterator[Review]:
+    for number, line in unchecked_lines(source):
+        try:
+            if not line.isspace():
+                content = parse_json(check_line(line, source, number).rstrip("\r\n"), source, number)
+                yield from _record_reviews(content, source, number)
+        except InputError as error:
+            on_bad_line(error)
