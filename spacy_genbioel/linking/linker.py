@@ -15,7 +15,8 @@ from ..mentions.context import mentions_in
 from ..mentions.mention import MAX_MENTION_CHARS, Mention
 from .building import PAPER_BEAMS, Builder
 from .cascade import Cascade
-from .corrections import Corrections, corrected, open_corrections, read_corrections
+from .corrections import Corrections, open_corrections, read_corrections
+from .corrections.cascade import corrected
 from .decision import decide
 from .inputs import as_mentions
 from .link import Link

@@ -1,6 +1,8 @@
-"""A reviewer's decisions about wordings, which overrule the model."""
+"""A reviewer's decisions about wordings, which overrule the model.
 
-from .cascade import corrected
+Corpus readers import this, so `cascade`, which needs PyTorch, is left for the linker to import.
+"""
+
 from .checking import ReviewChecker
 from .corrections import FILE_NAME, Correction, Corrections, saved_sources
 from .reading import open_corrections, read_corrections
@@ -13,7 +15,6 @@ __all__ = [
     "Corrections",
     "Review",
     "ReviewChecker",
-    "corrected",
     "open_corrections",
     "read_corrections",
     "saved_sources",

@@ -6,7 +6,6 @@ from decimal import Decimal
 from ...core.errors import InputError
 from ...kb import Vocabulary
 from ...kb.normalize import normalize
-from ...retrieval.names import synonyms_of
 
 _NUMBER = re.compile(r"\d{1,30}(?:[.,]\d{1,15})?(?:[eE][+-]?\d{1,3})?")
 _SHORTENED = re.compile(r"(0|[1-9]\d{0,14})(?:[.,](\d{0,14}[1-9]))?")  # as a spreadsheet writes a number
@@ -16,7 +15,7 @@ _DIGITS_KEPT = 15
 
 def concepts_named(kb: Vocabulary, name: str) -> set[int]:
     """Those whose preferred name it is or, failing that, all that have it."""
-    synonyms = synonyms_of(kb, kb.exact_names([normalize(name)])[1])[1]
+    synonyms = kb.name_synonyms.gather(kb.exact_names([normalize(name)])[1])[1]
     concepts = kb.synonym_concepts[synonyms]
     preferred = concepts[kb.first_synonym[concepts] == synonyms]
     return set((preferred if len(preferred) else concepts).tolist())
