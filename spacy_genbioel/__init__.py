@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .core.errors import InputError
     from .kb import Concept, Vocabulary, load_vocabulary
-    from .linking.link import Candidate, Link
+    from .linking.link import Candidate, Link, Match
     from .linking.linker import Linker
     from .mentions.mention import Mention
     from .pipeline.extensions import register_extensions
@@ -18,6 +18,7 @@ __all__ = [
     "InputError",
     "Link",
     "Linker",
+    "Match",
     "Mention",
     "Vocabulary",
     "load",
@@ -32,7 +33,7 @@ _MODULES = {
     "register_extensions": ".pipeline.extensions",
     "load": ".pipeline.loading",
     **dict.fromkeys(("Concept", "Vocabulary", "load_vocabulary"), ".kb"),
-    **dict.fromkeys(("Candidate", "Link"), ".linking.link"),
+    **dict.fromkeys(("Candidate", "Link", "Match"), ".linking.link"),
     "Mention": ".mentions.mention",
 }
 

@@ -14,6 +14,7 @@ generator embeddings mentions tagger
 table
 retrieval
 ranking
+finding
 linking
 corpora
 evaluation mapping

@@ -54,7 +54,7 @@ class Linking:
 
     kb: Kb = "mesh"
     model: Model = None
-    mode: Annotated[str, Option(help="hybrid or generative.")] = "hybrid"
+    mode: Annotated[str, Option(help="hybrid, lexical or generative.")] = "hybrid"
     labels: Annotated[list[str] | None, Option("--labels", "--label", help="Link only spans with these labels.")] = None
     types: Types = None
     under: Under = None

@@ -102,6 +102,10 @@ class WordVectors:
             table[places], scales[places] = quantized(sums / grams.lengths[:, None], np.int8)
         return table, scales, rows == 0
 
+    def known(self) -> tuple[np.ndarray, np.ndarray]:
+        """The hashes of the stems that have a vector of their own, and those vectors."""
+        return self._index.keys, self._rows(self._index.rows)
+
     def words(self, words: list[str]) -> np.ndarray:
         table, scales, _ = self.compact(words)
         return table * scales[:, None]

@@ -3,12 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Self
 
+from ..core.errors import InputError
 from ..core.hardware import Hardware
+from ..core.lazy import lazy
+from ..finding.lexicon import Lexicon
 from ..generator.generator import Generator
 from ..generator.search import Beams
 from ..kb import Vocabulary
+from ..kb.loading import load_derived
 from ..ranking.classifier import Classifier, Classify
 from ..ranking.exact import Confirm, Fixed
 from ..ranking.features import Features
@@ -27,6 +32,7 @@ from .model import Model
 from .querying import QueryBuilder
 
 PAPER_BEAMS = 5
+LEXICON = "lexicon-1"  # a change to the finder's words or keys needs a new number
 
 
 @dataclass(frozen=True)
@@ -35,14 +41,27 @@ class Builder:
 
     model: Model
     indexes: Indexes
-    generator: Generator
+    hardware: Hardware
     build_queries: QueryBuilder
 
     @classmethod
     def of(cls, kb: Vocabulary, model: Model, hardware: Hardware) -> Self:
         indexes = model.indexes(kb)
         matcher = Matcher(indexes, model.priors)
-        return cls(model, indexes, Generator(model.checkpoint, indexes.trie, hardware), QueryBuilder(matcher))
+        return cls(model, indexes, hardware, QueryBuilder(matcher))
+
+    @lazy
+    def generator(self) -> Generator:
+        return Generator(self.model.checkpoint, self.indexes.trie, self.hardware)
+
+    @lazy
+    def lexicon(self) -> Lexicon:
+        kb = self.indexes.kb
+        return load_derived(kb, LEXICON, Lexicon.open, lambda: Lexicon.build(kb))
+
+    def save(self, folder: Path) -> None:
+        """Write the vocabulary with its indexes; with the finder's, if that has been used."""
+        self.indexes.save(folder, {LEXICON: self.lexicon} if "lexicon" in vars(self) else {})
 
     def exact(self, ranker: Ranker) -> Chain:
         """The mentions that a name or a prior settles."""
@@ -84,7 +103,7 @@ class Builder:
     def classified(self, classifier: Classifier | None) -> Chain:
         if classifier is None or not (classify := Classify(classifier, self.indexes.kb)).applies:
             return Chain()
-        classifier.encoder.place(self.generator.hardware)
+        classifier.encoder.place(self.hardware)
         return Chain(classify, classifier.blend)
 
     def whole(self, ranker: Ranker, *stages: Stage) -> Cascade:
@@ -98,6 +117,13 @@ class Builder:
         composites = Composites(self.whole(ranker, *first, *last))
         whole = self.whole(ranker, *first, *self.re_ranked(ranker), *last)
         return Cascade(self.build_queries, Chain(*whole.stages, composites))
+
+    def lexical(self, ranker: Ranker) -> Cascade:
+        """Hybrid mode less its transformers."""
+        if not ranker.pre_ranker:
+            raise InputError('mode: "lexical" needs a model with a pre-ranker, as the default model is')
+        whole = self.whole(ranker, *self.pre_ranked(ranker))
+        return Cascade(self.build_queries, Chain(*whole.stages, Composites(whole)))
 
     def generative(self, beams: int = PAPER_BEAMS) -> Cascade:
         """The paper's way: generate a name, and answer with the concept that has it."""

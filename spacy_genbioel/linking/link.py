@@ -38,3 +38,12 @@ class Link:
 
     def __iter__(self) -> Iterator[Candidate]:
         return iter(self.candidates)
+
+
+class Match(NamedTuple):
+    """A mention that the finder has found, with its offsets in characters."""
+
+    start: int
+    end: int
+    label: str
+    link: Link

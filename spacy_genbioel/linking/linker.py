@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..core.hardware import Hardware, check_device
+from ..core.lazy import lazy
 from ..core.output import writing_folder
+from ..generator.generator import Generator
 from ..kb import DEFAULT_KB, KbSource, Vocabulary, load_vocabulary
 from ..kb.normalize import normalize
 from ..mentions.context import mentions_in
@@ -18,8 +20,9 @@ from .cascade import Cascade
 from .corrections import Corrections, open_corrections, read_corrections
 from .corrections.cascade import corrected
 from .decision import decide
+from .finder import Finder
 from .inputs import as_mentions
-from .link import Link
+from .link import Link, Match
 from .model import Model
 from .settings import LinkerSettings
 
@@ -47,6 +50,8 @@ def _cascade(builder: Builder, settings: LinkerSettings) -> Cascade:
         return builder.generative(settings.depth or PAPER_BEAMS)
     ranker = builder.model.ranker
     search = ranker.search._replace(depth=settings.depth or ranker.search.depth)
+    if settings.mode == "lexical":
+        return builder.lexical(replace(ranker, search=search))
     return builder.hybrid(replace(ranker, search=search), builder.model.classifier)
 
 
@@ -67,7 +72,6 @@ class Linker:
         self.cascade = corrected(cascade or _cascade(builder, settings), self.corrections)
         self.kb = builder.indexes.kb
         self.model = builder.model
-        self.generator = builder.generator
         self.calibrated = settings.mode != "generative" and self.model.ranker.calibrated
         default_threshold = self.model.ranker.threshold if self.calibrated else 0.0
         self.threshold = default_threshold if settings.threshold is None else settings.threshold
@@ -86,10 +90,24 @@ class Linker:
     def save(self, folder: str | PathLike[str]) -> None:
         """Write `kb` and `model` folders that need no cache and no network, and any corrections."""
         with writing_folder(Path(folder), "linker") as scratch:
-            self.builder.indexes.save(scratch / KB_FOLDER)
+            self.builder.save(scratch / KB_FOLDER)
             self.model.save(scratch / MODEL_FOLDER, standalone=True)
             if self.corrections.sources:
                 self.corrections.save(scratch)
+
+    @property
+    def generator(self) -> Generator:
+        return self.builder.generator
+
+    @lazy
+    def finder(self) -> Finder:
+        return Finder(self.builder, self.settings, self.corrections, self.link_documents, self.context_chars)
+
+    def find(self, texts: Iterable[Any], nested: bool = False) -> list[list[Match]]:
+        """Each text's mentions of the vocabulary's concepts, in order. With `nested`, also those inside others."""
+        if isinstance(texts, str):
+            raise TypeError('find takes a list of texts, such as find(["No seizures."])')
+        return list(self.finder((one.text for one in as_mentions(texts)), nested))
 
     @property
     def context_chars(self) -> int:

@@ -9,6 +9,8 @@ from ..core.manifest import Manifest
 from ..core.output import writing_folder
 from ..embeddings import word_vectors as word_vector_files
 from ..embeddings.word_vectors import WordVectors
+from ..finding import model as finder_files
+from ..finding.model import FinderModel
 from ..generator.checkpoint import Checkpoint
 from ..generator.hub import find_model
 from ..kb import Vocabulary
@@ -50,27 +52,31 @@ class Model:
     ranker: Ranker
     priors: Priors
     classifier: Classifier | None
+    finder: FinderModel
     learnt_from: dict[str, list[Record]]  # for each part, the data of each time that it was trained
 
     @classmethod
     def open(cls, source: str | PathLike[str] | None = None) -> Self:
-        """A folder, a hub name or the shipped model. Any BART will do: it takes the shipped word vectors."""
+        """A folder, a hub name or the shipped model. Any BART will do: it takes the shipped word vectors and finder."""
         folder = DEFAULT_MODEL if source is None else find_model(source)
         records = _checked(folder)
         checkpoint = Checkpoint.open(folder)
         if records is None:
             checkpoint.check_values()
             records = {"generator": [stage.get("data", {}) for stage in checkpoint.spec.training]}
-        vectors = folder if (folder / word_vector_files.FILE_NAME).exists() else DEFAULT_MODEL
-        if vectors != folder:
-            records["word_vectors"] = (_checked(vectors) or {}).get("word_vectors", [])
+        files = {"word_vectors": word_vector_files.FILE_NAME, "finder": finder_files.FILE_NAME}
+        homes = {part: folder if (folder / name).exists() else DEFAULT_MODEL for part, name in files.items()}
+        if borrowed := [part for part in homes if homes[part] != folder]:
+            shipped = _checked(DEFAULT_MODEL) or {}
+            records |= {part: shipped.get(part, []) for part in borrowed}
         return cls(
             checkpoint,
-            WordVectors.open(vectors),
+            WordVectors.open(homes["word_vectors"]),
             Contrasts.open(folder) if (folder / contrast_files.FILE_NAME).exists() else Contrasts(),
             Ranker.open(folder) if (folder / ranker_files.FILE_NAME).exists() else Ranker.unfitted(),
             Priors.open(folder) if (folder / prior_files.FILE_NAME).exists() else Priors({}),
             Classifier.open(folder) if (folder / classifier_files.FOLDER).exists() else None,
+            FinderModel.open(homes["finder"]),
             records,
         )
 
@@ -91,6 +97,7 @@ class Model:
             else:
                 self.checkpoint.save_whole(scratch, self.checkpoint.weights())
             self.word_vectors.save(scratch)
+            self.finder.save(scratch)
             if self.ranker.calibrated:
                 self.ranker.save(scratch)
             if self.contrasts.words:

@@ -13,7 +13,7 @@ MAX_K = 100
 class LinkerSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    mode: Literal["hybrid", "generative"] = "hybrid"
+    mode: Literal["hybrid", "lexical", "generative"] = "hybrid"
     labels: tuple[str, ...] | None = None
     types: tuple[str, ...] | None = None
     under: tuple[str, ...] | None = None

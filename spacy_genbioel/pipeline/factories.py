@@ -1,6 +1,6 @@
 """spaCy imports this module on every `spacy.load`, so it imports the components only when they are made."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -8,65 +8,83 @@ from spacy.util import registry
 from thinc.api import Model
 
 LINKER = "genbioel_linker"
+FINDER = "genbioel_finder"
 ASSERTION = "genbioel_assertion"
+_SETTINGS = {
+    "kb": "mesh",
+    "model": None,
+    "mode": "hybrid",
+    "labels": None,
+    "types": None,
+    "k": 5,
+    "depth": None,
+    "under": None,
+    "corrections": None,
+    "threshold": None,
+    "spans_key": None,
+    "overwrite": False,
+    "device": "auto",
+    "precision": "auto",
+}
+_LINKS = ["token.ent_kb_id", "span._.kb_id", "span._.kb_candidates", "span._.kb_ents"]
 
 
-@Language.factory(
+def _linking_factory(factory: str) -> Callable[..., Pipe]:
+    """spaCy checks a component's settings against the signature, which the two share."""
+
+    def make(
+        nlp: Language,
+        name: str,
+        kb: str,
+        model: str | None,
+        mode: str,
+        labels: list[str] | None,
+        types: list[str] | None,
+        under: list[str] | None,
+        corrections: str | list[str] | None,
+        k: int,
+        depth: int | None,
+        threshold: float | None,
+        spans_key: str | None,
+        overwrite: bool,
+        device: str,
+        precision: str,
+    ) -> Pipe:
+        from ..linking.settings import LinkerSettings
+        from .finder import GenBioELFinder
+        from .linker import GenBioELLinker
+
+        settings = LinkerSettings.of(
+            mode=mode,
+            labels=labels,
+            types=types,
+            under=under,
+            corrections=corrections,
+            k=k,
+            depth=depth,
+            threshold=threshold,
+            device=device,
+            precision=precision,
+        )
+        component = GenBioELFinder if factory == FINDER else GenBioELLinker
+        return component(nlp, name, kb, model, settings, spans_key, overwrite)
+
+    return make
+
+
+make_linker = Language.factory(
     LINKER,
     requires=["doc.ents"],
-    assigns=["token.ent_kb_id", "span._.kb_id", "span._.kb_candidates", "span._.kb_ents"],
-    default_config={
-        "kb": "mesh",
-        "model": None,
-        "mode": "hybrid",
-        "labels": None,
-        "types": None,
-        "k": 5,
-        "depth": None,
-        "under": None,
-        "corrections": None,
-        "threshold": None,
-        "spans_key": None,
-        "overwrite": False,
-        "device": "auto",
-        "precision": "auto",
-    },
+    assigns=_LINKS,
+    default_config=_SETTINGS,
     default_score_weights={"nel_recall_at_1": 1.0, "nel_recall_at_k": None, "nel_micro_f": None},
-)
-def make_linker(
-    nlp: Language,
-    name: str,
-    kb: str,
-    model: str | None,
-    mode: str,
-    labels: list[str] | None,
-    types: list[str] | None,
-    under: list[str] | None,
-    corrections: str | list[str] | None,
-    k: int,
-    depth: int | None,
-    threshold: float | None,
-    spans_key: str | None,
-    overwrite: bool,
-    device: str,
-    precision: str,
-) -> Pipe:
-    from ..linking.settings import LinkerSettings
-    from .linker import GenBioELLinker
-
-    settings = LinkerSettings.of(
-        mode=mode,
-        labels=labels,
-        types=types,
-        under=under,
-        corrections=corrections,
-        k=k,
-        depth=depth,
-        threshold=threshold,
-        device=device,
-        precision=precision,
-    )
-    return GenBioELLinker(nlp, name, kb, model, settings, spans_key, overwrite)
+)(_linking_factory(LINKER))
+make_finder = Language.factory(
+    FINDER,
+    assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type", *_LINKS],
+    default_config=_SETTINGS,
+    default_score_weights={"nel_micro_f": 1.0, "nel_micro_p": None, "nel_micro_r": None},
+)(_linking_factory(FINDER))
 
 
 @Language.factory(

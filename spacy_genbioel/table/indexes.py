@@ -1,6 +1,6 @@
 """A vocabulary, with what a model needs built over it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from ..generator.format import Codec
 from ..generator.trie import Trie
 from ..kb import Vocabulary
 from ..kb.loading import load_derived
+from ..kb.store import Index
 from .contrasts import Contrasts
 from .labels import LabelTypes
 
@@ -78,6 +79,6 @@ class Indexes:
 
         return of_stem
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, others: Mapping[str, Index] | None = None) -> None:
         """Write the vocabulary with its indexes."""
-        self.kb.save(folder, {self._trie_name: self.trie, self._embeddings_name: self.embeddings})
+        self.kb.save(folder, {self._trie_name: self.trie, self._embeddings_name: self.embeddings, **(others or {})})

@@ -1,0 +1,1 @@
+"""From raw text to scored spans: tokens, the lexicon of names, proposals, their features and their scores."""

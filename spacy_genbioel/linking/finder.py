@@ -1,0 +1,136 @@
+"""Finding a vocabulary's mentions in raw text."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from ..core.errors import InputError
+from ..finding.labels import ConceptLabels
+from ..finding.selection import nested_names, winners
+from ..finding.spans import Proposer
+from ..mentions.context import mentions_in
+from ..mentions.mention import Mention
+from .building import Builder
+from .corrections import Corrections, corrected
+from .decision import decide
+from .examining import Examined, Examiner
+from .link import Candidate, Link, Match
+from .matches import composed, in_order, scored
+from .reviewed import Reviewed
+from .settings import LinkerSettings
+
+LinkDocuments = Callable[[Iterable[Sequence[Mention]]], Iterator[list[Link]]]
+
+_CHARS_PER_ROUND = 400_000
+_UNOPPOSED = 0.6  # of the gate's probability: the least score of a name that no other span beats
+_MOST_LABELS_NAMED = 20
+
+
+def _rounds(texts: Iterable[str]) -> Iterator[list[str]]:
+    waiting, size = [], 0
+    for text in texts:
+        waiting.append(text)
+        size += len(text) + 20
+        if size >= _CHARS_PER_ROUND:
+            yield waiting
+            waiting, size = [], 0
+    if waiting:
+        yield waiting
+
+
+def _relink_below(builder: Builder, settings: LinkerSettings) -> float:
+    """Spans are chosen without a transformer. The mode's own cascade then has the last word on the doubtful ones."""
+    model = builder.model
+    if model.priors.uses or model.classifier or settings.mode == "generative":
+        return np.inf
+    return model.ranker.search.search_below if settings.mode == "hybrid" and model.ranker.pre_ranker else 0
+
+
+class Finder:
+    def __init__(
+        self,
+        builder: Builder,
+        settings: LinkerSettings,
+        corrections: Corrections,
+        link_documents: LinkDocuments,
+        context_chars: int,
+    ) -> None:
+        self.kb, self.settings, self.labels = builder.indexes.kb, settings, ConceptLabels(builder.indexes.kb)
+        if not any(map(settings.covers, self.labels.names)):
+            raise InputError(
+                f"labels: the finder would find nothing, since its labels are {sorted(settings.labels or ())}, but "
+                f"the vocabulary's types give {self.labels.names[:_MOST_LABELS_NAMED]}"
+            )
+        model, self._link_documents, self._context_chars = builder.model, link_documents, context_chars
+        propose = Proposer(self.kb, builder.lexicon, model.finder)
+        cascade = corrected(builder.whole(model.ranker, *builder.pre_ranked(model.ranker)), corrections)
+        self.examine = Examiner(propose, cascade, context_chars)
+        self.threshold = model.finder.threshold if settings.threshold is None else settings.threshold
+        self._relink_below = _relink_below(builder, settings)
+        self._reviewed = Reviewed(corrections, propose, self._link_spans, self._label_of) if corrections else None
+
+    def warm_up(self) -> None:
+        """Compile or load every loop now, rather than at the first text that needs it."""
+        name = self.kb.synonyms[0]
+        list(self([f"Exam: no {name} (ABC), or mildly abnormal cells and tissues. ABC. A zzyzxq {name}s."], True))
+
+    def _link_spans(self, text: str, spans: Iterable[tuple[int, int, str]]) -> list[Link]:
+        return next(self._link_documents([mentions_in(text, spans, self._context_chars)]))
+
+    def _label_of(self, link: Link) -> str:
+        return self.labels.names[self.labels(np.array([self.kb.row(link.id)]))[0]] if link.id else ""
+
+    def _named_links(self, synonyms: np.ndarray) -> Iterator[Link]:
+        kb, (distinct, which) = self.kb, np.unique(synonyms, return_inverse=True)
+        concepts = kb.synonym_concepts[distinct]
+        texts = kb.ids.texts(concepts), kb.synonyms.texts(kb.first_synonym[concepts]), kb.synonyms.texts(distinct)
+        links = [Link((Candidate(*own, 1.0),), own[:1]) for own in zip(*texts, strict=True)]
+        return map(links.__getitem__, which.tolist())
+
+    def _ranked_links(self, examined: Examined, queries: np.ndarray) -> Iterator[Link]:
+        (asked, which), table = np.unique(queries, return_inverse=True), examined.ranked.candidates
+        table = table.take(np.isin(table.query, asked))
+        table = table._replace(query=asked.searchsorted(table.query))
+        links = decide(examined.ranked.queries.take(asked), table, self.settings.k, 0) if len(asked) else []
+        return map(links.__getitem__, which.tolist())
+
+    def _links(self, examined: Examined, rows: np.ndarray) -> tuple[list[Link], np.ndarray]:
+        """Some spans' links, and their first concepts."""
+        is_sure, concepts = examined.links.is_sure[rows], examined.links.concept[rows]
+        named = self._named_links(examined.links.synonym[rows[is_sure]])
+        ranked = self._ranked_links(examined, examined.queries[rows[~is_sure]])
+        links = [next(named if flag else ranked) for flag in is_sure.tolist()]
+        if len(unsure := (examined.links.score[rows] < self._relink_below).nonzero()[0]):
+            relinked = self._link_documents(self.examine.mentions(examined.spans.take(rows[unsure])))
+            for place, link in zip(unsure.tolist(), (link for own in relinked for link in own), strict=True):
+                if link:
+                    links[place], concepts[place] = link, self.kb.row(link[0].id)
+        return links, concepts
+
+    def choose(self, examined: Examined, nested: bool) -> list[list[Match]]:
+        spans, linked = examined.spans, examined.links
+        has_bounds, scores = self.examine.scores(examined).T
+        scores = np.maximum(scores, _UNOPPOSED * linked.gate * linked.is_sure)
+        is_found = wins = winners(
+            spans, self.examine.names, has_bounds, (scores >= self.threshold) & (linked.score > 0)
+        )
+        if nested:
+            scores = np.where(wins, scores, linked.gate * linked.score)
+            is_found = wins | (nested_names(spans, wins) & (scores >= self.threshold) & (linked.score > 0))
+        rows = is_found.nonzero()[0]
+        links, concepts = self._links(examined, rows)
+        labels = map(self.labels.names.__getitem__, self.labels(concepts).tolist())
+        outer: list[list[Match]] = [[] for _ in spans.texts]
+        inner: list[list[Match]] = [[] for _ in spans.texts]
+        found = zip(spans.take(rows).offsets(), labels, links, scores[rows].tolist(), wins[rows].tolist(), strict=True)
+        for (document, start, end), label, link, score, is_winner in found:
+            (outer if is_winner else inner)[document].append(Match(start, end, label, scored(link, score)))
+        parted = zip(map(composed, outer), inner, strict=True)
+        return [in_order([*inside, *parts, *whole]) if nested else whole for (whole, parts), inside in parted]
+
+    def __call__(self, texts: Iterable[str], nested: bool) -> Iterator[list[Match]]:
+        for batch in _rounds(texts):
+            examined = self.examine(batch)
+            found = self.choose(examined, nested)
+            for matches in self._reviewed(examined.spans, found, nested) if self._reviewed else found:
+                yield [one for one in matches if self.settings.covers(one.label)] if self.settings.labels else matches

@@ -1,0 +1,97 @@
+"""Fitting the gate, with a small vector for each word, and the chooser."""
+
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from spacy_genbioel.core.arrays import Arrays
+from spacy_genbioel.core.progress import progress
+from spacy_genbioel.finding.features import NEIGHBOURS
+from spacy_genbioel.finding.model import ENDINGS
+from spacy_genbioel.finding.words import TRAITS
+
+from .examples import Examples
+
+WIDTH = 16  # of a word's vector
+_BATCH = 1024
+_RATE = 5e-3
+_WEIGHT_DECAY = 0.3
+_NOISE = 0.25  # on the inputs, in standard deviations
+_HIDDEN_WORDS = 0.5  # so that it also learns to do without knowing a span's words, as on a new vocabulary
+_GATE_SIZES, _GATE_EPOCHS = (48, 16), 5
+_CHOOSER_SIZES, _CHOOSER_EPOCHS = (96, 32), 9
+_VECTOR_COLUMNS = np.add.outer(np.arange(NEIGHBOURS) * (TRAITS + WIDTH) + TRAITS, np.arange(WIDTH)).ravel()
+
+
+class _Vectors(nn.Module):
+    """A word's vector is a projection of its meaning, plus its own if it is common, plus that of its ending."""
+
+    def __init__(self, meanings: np.ndarray, is_common: np.ndarray) -> None:
+        super().__init__()
+        self.meanings, self.own_rows = torch.from_numpy(meanings), torch.from_numpy(is_common.cumsum() * is_common)
+        self.projection = nn.Linear(meanings.shape[1], WIDTH, bias=False)
+        self.own, self.endings = nn.Embedding(is_common.sum() + 1, WIDTH, padding_idx=0), nn.Embedding(ENDINGS, WIDTH)
+        nn.init.zeros_(self.own.weight)
+        nn.init.zeros_(self.endings.weight)
+
+    def of_stems(self, rows: Tensor) -> Tensor:
+        return self.projection(self.meanings[rows]) + self.own(self.own_rows[rows])
+
+    def forward(self, words: Tensor) -> Tensor:
+        rows, endings = words.clamp(0).unbind(-1)
+        return (self.of_stems(rows) + self.endings(endings)) * (words[..., :1] >= 0)
+
+
+def _joined(examples: list[Examples]) -> Examples:
+    return Examples(*map(np.concatenate, zip(*examples, strict=True)))
+
+
+def _fit(name: str, examples: Examples, sizes: tuple[int, ...], epochs: int, vectors: _Vectors | None = None) -> Arrays:
+    features, words, targets, weights = map(torch.from_numpy, examples)
+    sample = features[:: len(features) // 50_000 + 1].float()
+    center, scale = sample.mean(0), sample.std(0).clamp(0.25)
+    center[_VECTOR_COLUMNS], scale[_VECTOR_COLUMNS] = 0, 1
+    layers = nn.ModuleList(nn.Linear(*shape) for shape in pairwise([features.shape[1], *sizes, targets.shape[1]]))
+    optimizer = torch.optim.AdamW(
+        [*layers.parameters(), *(vectors.parameters() if vectors else ())], weight_decay=_WEIGHT_DECAY, fused=True
+    )
+    steps = epochs * len(features) // _BATCH
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.1)
+    weights, noise = (weights / weights.mean()).float(), torch.randn(8 * _BATCH, features.shape[1]) * _NOISE
+    for step in progress(range(steps), name.title(), "steps"):
+        rows, offset = torch.randint(len(features), (_BATCH,)), step * 131 % (7 * _BATCH)
+        values = (features[rows].float() - center) / scale + noise[offset : offset + _BATCH]
+        is_shown = (torch.rand(_BATCH, 2) > torch.tensor([_HIDDEN_WORDS / 3, _HIDDEN_WORDS]))[:, [0, 1, 1, 0], None]
+        own = vectors(words[rows].long()) if vectors else values[:, _VECTOR_COLUMNS].view(_BATCH, NEIGHBOURS, WIDTH)
+        values[:, _VECTOR_COLUMNS] = (own * is_shown).flatten(1)
+        for number, layer in enumerate(layers):
+            values = layer(values.relu() if number else values)
+        functional.binary_cross_entropy_with_logits(values, targets[rows].float(), weights[rows, None]).backward()
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+    with torch.no_grad():
+        layers[0].weight /= scale
+        layers[0].bias -= layers[0].weight @ center
+    return {
+        f"{name}.{number}.{part}": values.detach().numpy().copy()
+        for number, layer in enumerate(layers)
+        for part, values in (("weights", layer.weight.T), ("biases", layer.bias))
+    }
+
+
+def fit_gate(examples: list[Examples], meanings: np.ndarray, is_common: np.ndarray) -> Arrays:
+    torch.manual_seed(0)
+    vectors = _Vectors(meanings, is_common)
+    arrays = _fit("gate", _joined(examples), _GATE_SIZES, _GATE_EPOCHS, vectors)
+    with torch.no_grad():
+        tables = {"vectors": vectors.of_stems(torch.arange(len(meanings))), "endings": vectors.endings.weight}
+    return arrays | {name: table.detach().half().numpy() for name, table in tables.items()}
+
+
+def fit_chooser(examples: list[Examples]) -> Arrays:
+    torch.manual_seed(0)
+    return _fit("chooser", _joined(examples), _CHOOSER_SIZES, _CHOOSER_EPOCHS)

@@ -1,0 +1,157 @@
+"""Notes and lists that are made by rule. Every corpus that the finder may learn from is of papers."""
+
+from collections.abc import Callable, Iterable
+from random import Random
+
+from spacy_genbioel import Concept
+from spacy_genbioel.corpora.document import Annotation, Document
+from spacy_genbioel.train.wording import Rewording, reshaped
+
+from ..made_mentions import misspelt
+
+Phrase = tuple[str, str]  # with its concept's id, or "" if it names none
+Phrases = Callable[[Random], Phrase]
+
+
+def _options(text: str) -> list[str]:
+    return text.replace("\n", "|").replace("    ", "").split("|")
+
+
+_HEADINGS = _options(
+    """History|Exam|Assessment|Impression|Problems|Findings|Skin|Neuro|Eyes|Ears|Chest|Abdomen|Limbs|Head and neck|Heart
+    Mouth|General|Back|Review of systems|Past history|Diagnosis|Medication|Plan|Imaging|Face|Hands"""
+)
+_OPENINGS = _options(
+    """she has|he had|there is|there was|history of|presents with|referred for|admitted with|known|no|denies|without
+    no evidence of|negative for|possible|concern for|notable for|mother has|father with|complains of|also|and|has|with
+    consistent with|diagnosed with|shows|we found|on|started|treated for|due to|status post
+    the patient developed|a|an"""
+)
+_QUALIFIERS = _options(
+    """mild|mildly|severe|moderate|slight|slightly|marked|bilateral|left|right|L|R|some|significant|very|somewhat|subtle
+    occasional|apparent|new|worsening|ongoing|longstanding|stable|probable|relative|minimal|several|two|one"""
+)
+_ENDINGS = _options(
+    """bilaterally|on the left|on the right|noted|present|was seen|since birth|since age 3|for two weeks|at night|today
+    on exam|in 2019|(resolved)|(mild)|x 2|as before|last year|20 mg daily|10mg|at rest|which is improving|is absent
+    was ruled out|but otherwise well|after a fall|in childhood|on both sides|appearance|(2 cm)|that needs follow-up"""
+)
+_REMARKS = _options(
+    """seen in clinic today|doing well|all results were positive|follow up in six months|not examined|unremarkable
+    alert and active|in no distress|within normal limits|lives with her parents|born at term|tests are pending
+    this may lead to delay|see the note above|unable to assess|otherwise normal|no change|none|asleep during the visit
+    walks and runs well|eats a regular diet|vital signs stable|weight 14 kg|height 96 cm|will return next week
+    good tone and strength|moves all limbs|smiles and makes eye contact|soft and not tender|clear on both sides
+    regular rate and rhythm|warm and well perfused|age appropriate|speaks in full sentences|family was counselled"""
+)
+_PLAIN_STATEMENTS = _options(
+    """{}|{}|{}|normal {}|normal {}|{} normal|{} is intact|{} not seen|{} length 6.5 cm|{} appears well formed|on the {}
+    {} was discussed|left {}|typical {}|symmetric {}|{} in normal position|over the right {}"""
+)
+_SEPARATORS = [", "] * 5 + [". "] * 4 + ["; ", "; ", "\n", "\n- ", " and ", " with ", " or "]
+
+
+def phrases_of(concepts: list[Concept], other_names: list[Phrase]) -> Phrases:
+    """The concepts' names, mostly as they are and else reworded, and now and then one that the vocabulary lacks."""
+    reword = Rewording([name.lower() for name in one.names] for one in concepts[:8000])
+    edits = [lambda name, _: name] * 7 + [reshaped, reshaped, reword, reword, reword, misspelt]
+
+    def phrase(rng: Random) -> Phrase:
+        if other_names and rng.random() < 0.25:
+            return rng.choice(other_names)
+        concept = rng.choice(concepts)
+        name = rng.choice([concept.names[0], rng.choice(concept.names)])
+        is_symbol = any(word[1:] != word[1:].lower() for word in name.split())
+        return name if is_symbol else rng.choice(edits)(name.lower(), rng), concept.id
+
+    return phrase
+
+
+def _coordination(by_head: dict[str, list[Phrase]], rng: Random) -> list[Phrase]:
+    """ "short and broad thumb", or "cleft lip and palate": the text, and the part of it that stands alone."""
+    shared = rng.choice(list(by_head))
+    (one, one_id), (other, other_id) = rng.sample(by_head[shared], 2)
+    link = rng.choice((" and ", " and ", " or ", ", ") if shared[0] == " " else (" and ", " and ", " or ", "/"))
+    if shared[0] == " ":
+        return [(one.removesuffix(shared) + link + other, one_id), (other, other_id)]
+    return [(one + link + other.removeprefix(shared), other_id), (one, one_id)]
+
+
+def _sharing(concepts: Iterable[Concept]) -> dict[str, list[Phrase]]:
+    """Names by what follows their first word, and by what precedes their last."""
+    groups: dict[str, list[Phrase]] = {}
+    for concept in concepts:
+        name = concept.names[0].lower()
+        if 1 <= name.count(" ") <= 3 and name.replace(" ", "").isalpha():
+            for shared in (name[name.index(" ") :], name[: name.rindex(" ") + 1]):
+                groups.setdefault(shared, []).append((name, concept.id))
+    return {shared: own for shared, own in groups.items() if len(own) > 1}
+
+
+def notes(concepts: list[Concept], phrase: Phrases, strangers: list[str], count: int, rng: Random) -> list[Document]:
+    """`strangers` are phrases of another kind than the vocabulary's."""
+    documents, by_head = [], _sharing(concepts)
+    topics = [shared for shared in by_head if shared.count(" ") == 1 and shared[1:] in strangers]
+    for number in range(count):
+        text, found, separator, topic = "", [], ". ", ""
+        if rng.random() < 0.3 and topics:
+            topic = rng.choice(topics)
+            text = f"{rng.choice((str.upper, str.title))(topic[1:])}: "
+        elif rng.random() < 0.4:
+            text = rng.choice((str.upper, str))(rng.choice(_HEADINGS)) + rng.choice((": ", ": ", ":\n"))
+        for _ in range(rng.choice((1, 1, 2, 3, 4, 6))):
+            kind, before, after, parts = rng.random(), "", "", []
+            if kind < 0.13:
+                clause = rng.choice(_REMARKS)
+            elif kind < 0.36:
+                stranger = rng.choice(strangers)
+                clause, parts = rng.choice(_PLAIN_STATEMENTS).format(stranger), [(stranger, "")]
+            else:
+                parts = _coordination(by_head, rng) if kind < 0.42 and by_head else [phrase(rng)]
+                if topic and rng.random() < 0.6:  # the heading may stand for the last word
+                    name, concept_id = rng.choice(by_head[topic])
+                    parts = [(name.removesuffix(topic * (rng.random() < 0.4)), concept_id)]
+                before = "".join(f"{rng.choice(words)} " for words in (_OPENINGS, _QUALIFIERS) if rng.random() < 0.3)
+                after = f" {rng.choice(_ENDINGS)}" * (rng.random() < 0.3)
+                words = parts[0][0].split()
+                if len(parts) == 1 and len(words) > 1 and rng.random() < 0.06:
+                    words.insert(rng.randrange(1, len(words)), rng.choice(("left", "right", "is", "are", "slightly")))
+                    parts = [(" ".join(words), parts[0][1])]
+                clause = before + parts[0][0] + after
+            for part, concept_id in parts:
+                start = len(text) + clause.index(part, len(before))
+                found.append(Annotation(start, start + len(part), ids=(concept_id,) if concept_id else ()))
+            is_opening = separator[0] in ".\n" and rng.random() < 0.7
+            separator = rng.choice(_SEPARATORS)
+            text += (clause[0].upper() + clause[1:] if is_opening else clause) + separator
+        text = text.removesuffix(separator) + rng.choice(("", "."))
+        documents.append(Document(str(number), text.upper() if rng.random() < 0.03 and text.isascii() else text, found))
+    return documents
+
+
+def spliced(documents: list[Document], phrase: Phrases, rng: Random) -> list[Document]:
+    """The texts, with another vocabulary's phrases where their mentions stood."""
+    made = []
+    for document in documents:
+        text, found, done = "", [], 0
+        for note in sorted(document.annotations, key=lambda note: note.start):
+            if note.start >= done:
+                text, (wording, concept_id), done = text + document.text[done : note.start], phrase(rng), note.end
+                found.append(Annotation(len(text), len(text) + len(wording), ids=(concept_id,)))
+                text += wording
+        made.append(Document(document.id, text + document.text[done:], found))
+    return made
+
+
+def described_parts(qualities: list[Concept], parts: list[Concept], rng: Random) -> tuple[list[Concept], list[Phrase]]:
+    """Concepts such as "broad thumb", as phenotypes and findings are built, and wordings that are not their names."""
+    concepts, others = [], []
+    for part in parts:
+        for quality in rng.sample(qualities, rng.randrange(2, 12)):
+            wordings = [f"{one} {other}".lower() for one in quality.names[:3] for other in part.names[:3]]
+            named, concept_id = [wordings[0], *rng.sample(wordings, len(wordings) // 4)], f"{quality.id} {part.id}"
+            if rng.random() < 0.9:
+                concepts.append(Concept(concept_id, tuple(dict.fromkeys(named))))
+            turned = f"{part.names[0]} {rng.choice(('', 'is ', 'appears '))}{quality.names[0]}"
+            others += [(one, concept_id) for one in (rng.choice(wordings), turned)]
+    return concepts, others
