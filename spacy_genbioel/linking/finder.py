@@ -11,7 +11,8 @@ from ..finding.spans import Proposer
 from ..mentions.context import mentions_in
 from ..mentions.mention import Mention
 from .building import Builder
-from .corrections import Corrections, corrected
+from .corrections import Corrections
+from .corrections.cascade import corrected
 from .decision import decide
 from .examining import Examined, Examiner
 from .link import Candidate, Link, Match
