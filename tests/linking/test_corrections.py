@@ -144,10 +144,14 @@ def test_faults_are_named_by_row_without_the_text(tmp_path, kb_file):
 
 def test_files_that_hold_no_review_say_so(tmp_path, numbered):
     with pytest.warns(UserWarning, match="corrects nothing"):
-        assert not read_corrections([write(tmp_path / "r.csv", HEADER + "fit,012,Seizure,\n")], numbered)
+        assert not read_corrections(
+            [write(tmp_path / "r.csv", f"score,{HEADER}1,fit,012,Seizure,\n1,x,007,,")], numbered
+        )
     for content, cause in [("a,b\n1,2\n", "no header"), ("<!DOCTYPE html>", "Download"), ('{"spans": 1}', "line 1")]:
         with pytest.raises(InputError, match=cause):
             read_corrections([write(tmp_path / "r.csv", content)], numbered)
+    with pytest.raises(InputError, match="must be JSON Lines"):
+        read_corrections([write(tmp_path / "r.json", "[{}]")], numbered)
     with pytest.raises(InputError, match="gone.csv: cannot be read"):
         read_corrections([tmp_path / "gone.csv"], numbered)
 

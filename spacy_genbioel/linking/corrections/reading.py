@@ -9,7 +9,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.files import Source
+from ...core.files import Source, plain_name
 from ...core.manifest import Manifest
 from ...kb import Vocabulary
 from .checking import ReviewChecker
@@ -20,6 +20,7 @@ from .sheets import sheet_reviews
 from .spans import span_reviews
 
 _MOST_FAULTS_NAMED = 20
+_WHOLE_JSON = re.compile(rb"\[|\{\s*\n")
 _SAVED_START = re.compile(rb'\{\s*"format_version"')
 
 
@@ -28,7 +29,7 @@ def _start(source: Source) -> bytes:
 
 
 def is_json(source: Source) -> bool:
-    return _start(source).startswith(b"{")
+    return _start(source).startswith(b"{") or plain_name(source).suffix in (".json", ".jsonl", ".ndjson")
 
 
 def reviews_in(source: Source, on_bad_line: Callable[[InputError], None]) -> Iterator[Review]:
@@ -36,6 +37,8 @@ def reviews_in(source: Source, on_bad_line: Callable[[InputError], None]) -> Ite
         return saved_reviews(source.path)
     if _start(source)[:9].lower() == b"<!doctype":
         raise InputError('is a page; press its "Download corrections" button, and pass that file', source)
+    if is_json(source) and _WHOLE_JSON.match(_start(source)):
+        raise InputError("must be JSON Lines, with each document on one line, as `link` writes it", source)
     return span_reviews(source, on_bad_line) if is_json(source) else sheet_reviews(source)
 
 

@@ -29,6 +29,7 @@ class _Columns(NamedTuple):
     name: int | None
     verdict: int | None
     long_form: int | None
+    score: int | None
 
 
 class _Span(NamedTuple):
@@ -42,12 +43,12 @@ def _column_sets(header: list[str]) -> list[_Columns]:
     suffixes = [match[1] for key in places if (match := _ID_HEADER.fullmatch(key))]
     found = []
     for suffix in suffixes:
-        at = {name: places.get(name + suffix) for name in ("mention", "kbname", "verdict", "longform")}
+        at = {name: places.get(name + suffix) for name in ("mention", "kbname", "verdict", "longform", "score")}
         wording, name = at["mention"], at["kbname"]
         if wording is None and not suffix:
             wording, name = places.get("text"), places.get("kbname", places.get("name"))
         if wording is not None:
-            found.append(_Columns(wording, places[f"kbid{suffix}"], name, at["verdict"], at["longform"]))
+            found.append(_Columns(wording, places[f"kbid{suffix}"], name, at["verdict"], at["longform"], at["score"]))
     # Beside ours, columns with these names and no verdict are the user's own.
     return [columns for columns in found if columns.verdict is not None] or found[:1]
 
@@ -57,10 +58,12 @@ def is_review_header(header: list[str]) -> bool:
 
 
 def _review(place: str, row: list[str], columns: _Columns) -> Review:
-    wording, ids, names, verdict, long_form = ("" if at is None else row[at].strip() for at in columns)
+    wording, ids, names, verdict, long_form, score = ("" if at is None else row[at].strip() for at in columns)
     if columns.name is None and not verdict:
         # With no names nothing shows an edit. With no verdicts either, the file is a plain list of right links.
         verdict, ids = (ACCEPT, ids) if columns.verdict is None and ids else ("", "")
+    elif score and not (names or verdict):  # the linker gave this row an id, and its name was wiped since
+        ids = ""
     return Review.of_cells(wording, ids, names, verdict)._replace(place=place, long_form=unguarded(long_form))
 
 
