@@ -3,7 +3,6 @@
 from html import escape
 
 from ...linking.link import Link
-from ..document import printable
 from .concepts import concept_html
 from .wordings import Group, alternatives, answers, state_of
 
@@ -20,7 +19,7 @@ def alternatives_html(link: Link) -> str:
 
 
 def entity_html(text: str, link: Link, group: Group | None, label: str = "", assertion: str = "") -> str:
-    data = {"group": group.number if group else "", "ids": printable("|".join(link.ids)), "assertion": assertion}
+    data = {"group": group.number if group else "", "ids": "|".join(link.ids), "label": label, "assertion": assertion}
     attributes = "".join(f' data-{name}="{escape(str(value))}"' for name, value in data.items() if value != "")
     badge = f"<em>{escape(assertion)}</em>" if assertion not in ("", "present") else ""
     heading = " · ".join(filter(None, (label, assertion)))

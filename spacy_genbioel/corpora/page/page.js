@@ -160,6 +160,7 @@ document.addEventListener("DOMContentLoaded", () => {
     const chosen = current.decision?.choice;
     Object.assign(byId("state"), { className: stateOf(current), textContent: stateName(current) });
     byId("count").textContent = plural(current.count, document.body.dataset.unit);
+    byId("label").textContent = shown.dataset.label ?? "";
     byId("evidence").scrollTop = 0;
     byId("wording").textContent = wordingOf(current);
     byId("context").replaceChildren(...context(shown));
