@@ -1,4 +1,4 @@
-"""Absent findings on NegEx's sentences, beside negspacy and medspaCy where installed: python -m benchmarks.negation DATA
+"""Absent findings on NegEx, beside negspacy and medspaCy where installed: python -m benchmarks.negation DATA
 
 It imports little of this package, so that it also runs in an environment that holds medspaCy's older spaCy.
 """

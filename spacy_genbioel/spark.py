@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
+    from .linking.link import Link
+
 _DOCUMENTS_PER_BATCH = 256
 _LINK_FIELDS = (
     ("start", IntegerType()),
@@ -33,6 +35,7 @@ _LINK_FIELDS = (
 )
 
 Row = tuple[Any, ...]
+Found = tuple[int, int, str, "Link", str | None]  # start, end, label, link and assertion
 
 
 def link_dataframe(
@@ -91,45 +94,57 @@ def _load(archive: str, threads: int) -> "Language":
     import spacy
     import torch
 
-    from .pipeline.linker import GenBioELLinker
+    from .pipeline.linking_pipe import LinkingPipe
 
     torch.set_num_threads(threads)
     nlp = spacy.load(SparkFiles.get(archive))
     for _, component in nlp.pipeline:
-        if isinstance(component, GenBioELLinker):
+        if isinstance(component, LinkingPipe):
             component.initialize()  # a broken pipeline fails the job, rather than every row
     return nlp
 
 
-def _entity_rows(key: Any, doc: "Doc") -> Iterator[Row]:
+def _spans_of(doc: "Doc") -> Iterator[Found]:
     from .corpora.stored_links import assertion_of, link_of
 
-    seen = set()
     for span in (*doc.ents, *(span for group in doc.spans.values() for span in group if span.kb_id)):
-        link = link_of(span)
+        yield span.start_char, span.end_char, span.label_, link_of(span), assertion_of(span)
+
+
+def _found(nlp: "Language", texts: list[str]) -> list[list[Found]]:
+    """A finder, with or without assertion, needs no Docs, which would take longer to make than the links."""
+    from .pipeline.annotating import matched_name
+    from .pipeline.assertion import GenBioELAssertion
+    from .pipeline.finder import GenBioELFinder
+
+    match [component for _, component in nlp.pipeline]:
+        case [GenBioELFinder() as finder]:
+            return [[(*one, None) for one in own] for own in finder.linker.find(texts, nested=bool(finder.spans_key))]
+        case [GenBioELFinder() as finder, GenBioELAssertion(asserter=asserter)]:
+            found: list[list[Found]] = []
+            for text, own in zip(texts, finder.linker.find(texts, nested=bool(finder.spans_key)), strict=True):
+                assertions = asserter(text, [one[:2] for one in own], [matched_name(one.link) for one in own])
+                found.append([(*one, assertion) for one, assertion in zip(own, assertions, strict=True)])
+            return found
+    with nlp.memory_zone():
+        return [list(_spans_of(doc)) for doc in nlp.pipe(texts)]
+
+
+def _entity_rows(key: Any, text: str, found: list[Found]) -> Iterator[Row]:
+    seen = set()
+    for start, end, label, link, assertion in found:
         scores = {candidate.id: candidate.score for candidate in link}
         for concept_id in link.ids or (None,):
-            row = (
-                key,
-                span.start_char,
-                span.end_char,
-                span.text,
-                span.label_,
-                concept_id,
-                scores.get(concept_id or ""),
-                None,
-                assertion_of(span),
-            )
-            if row[1:] not in seen:
-                seen.add(row[1:])
-                yield row
+            row = start, end, text[start:end], label, concept_id, scores.get(concept_id or ""), None, assertion
+            if row not in seen:
+                seen.add(row)
+                yield key, *row
 
 
 def _link_batch(nlp: "Language", batch: list[Row]) -> list[Row]:
     try:
-        with nlp.memory_zone():
-            docs = nlp.pipe(text for _, text in batch)
-            return [row for (key, _), doc in zip(batch, docs, strict=True) for row in _entity_rows(key, doc)]
+        found = _found(nlp, [text for _, text in batch])
+        return [row for (key, text), own in zip(batch, found, strict=True) for row in _entity_rows(key, text, own)]
     except Exception as error:
         if len(batch) > 1:
             return _link_batch(nlp, batch[: len(batch) // 2]) + _link_batch(nlp, batch[len(batch) // 2 :])

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+import spacy_genbioel
 from spacy_genbioel import InputError
 
 from .helpers import ruled_pipeline
@@ -33,6 +34,7 @@ def test_spark_gives_the_links_of_nlp_pipe(tmp_path, tiny_model, kb_file, monkey
             ent._.kb_id,
             pytest.approx(ent._.kb_ents[0][1], abs=1e-4),
             None,
+            None,
         )
         for number, doc in enumerate(nlp.pipe(texts))
         for ent in doc.ents
@@ -47,6 +49,13 @@ def test_spark_gives_the_links_of_nlp_pipe(tmp_path, tiny_model, kb_file, monkey
         rows = link_dataframe(documents.repartition(2), tmp_path).orderBy("id", "start").collect()
         assert list(map(tuple, rows[:-2])) == expected
         assert [(row.id, row.error.split()[3]) for row in rows[-2:]] == [(3, "null"), (4, "over")]
+        finding = spacy_genbioel.load(kb_file, spans_key="sc")
+        finding.to_disk(tmp_path / "finder")
+        note = "No heart attack. Mother has sugar diabetes."
+        rows = link_dataframe(spark.createDataFrame([(0, note)], "id long, text string"), tmp_path / "finder").collect()
+        doc = finding(note)
+        found = [(span.text, span._.kb_id, span._.assertion) for span in doc.spans["sc"]]
+        assert [(row.text, row.kb_id, row.assertion) for row in rows] == found and found[0][1:] == ("MI", "absent")
         dotted = documents.limit(1).toDF("note.`id`", "note.text")
         [row] = link_dataframe(dotted, tmp_path, text_column="note.text", id_column="note.`id`").collect()
         assert tuple(row) == expected[0] and row["note.`id`"] == 0

@@ -1,15 +1,29 @@
 """`genbioel evaluate` and `genbioel score-ner`."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
 from ..core.errors import InputError
 from . import options
 from .faults import Faults
+from .link import Nested, chosen_recognition
+
+if TYPE_CHECKING:
+    from ..corpora.document import Annotation, Document
+    from ..evaluation.raw_text import RawTextScores
+    from ..pipeline.annotating import Annotator
+
+# By whether raw text is scored.
+_HEADLINES = {
+    False: {"recall_at_1": "recall@1", "recall_at_5": "recall@5"},
+    True: {"concept_f1": "F1 by concepts", "span_f1": "F1 by spans"},
+}
 
 
 def _percent(value: float | None) -> str:
@@ -30,16 +44,45 @@ def _print_report(report: dict[str, Any]) -> None:
     echo(f"Dropped: {dropped}. Counted as wrong: {report['outside_vocabulary']} outside vocabulary.")
     at = report["at_threshold"]
     echo(f"At the threshold, {at['linked']} are linked and {_percent(at['precision'])}% of those are right.")
-    if report["unread"]:
-        echo(f"Not counted: {report['unread']:,} that could not be read.")
 
 
-def _print_reports(reports: list[dict[str, Any]], summary: dict[str, Any]) -> None:
+def _print_raw_report(report: dict[str, Any]) -> None:
+    from ..corpora.tabular import aligned
+
+    rows: list[tuple[str, ...]] = [("raw text", "gold", "found", "right", "precision", "recall", "F1")]
+    for key, name in ("concepts", "documents' concepts"), ("spans", "exact spans and ids"):
+        counts, shares = ("gold", "found", "right"), ("precision", "recall", "f1")
+        rows.append((name, *(str(report[key][one]) for one in counts), *(_percent(report[key][one]) for one in shares)))
+    echo(aligned(rows))
+    outside, unplaced = report["outside_vocabulary"], report["unplaced"]
+    echo(f"Gold ids that count as missed: {outside} outside vocabulary; and among spans, {unplaced} that have none.")
+
+
+def _print_reports(reports: list[dict[str, Any]], summary: dict[str, Any], is_raw: bool) -> None:
     for report in reports:
-        _print_report(report)
-    for cut in (1, 5) if len(reports) > 1 else ():
-        mean, deviation = (_percent(summary[f"recall_at_{cut}{suffix}"]) for suffix in ("", "_std"))
-        echo(f"recall@{cut} over {len(reports)} runs: {mean} ± {deviation}")
+        (_print_raw_report if is_raw else _print_report)(report)
+        if report["unread"]:
+            echo(f"Not counted: {report['unread']:,} that could not be read.")
+    for key, name in _HEADLINES[is_raw].items() if len(reports) > 1 else ():
+        echo(f"{name} over {len(reports)} runs: {_percent(summary[key])} ± {_percent(summary[f'{key}_std'])}")
+
+
+def _score_raw_text(annotator: "Annotator", documents: list["Document"]) -> "RawTextScores":
+    from ..core.progress import progress
+    from ..corpora.document import Document
+    from ..evaluation.raw_text import score_raw_text
+
+    def covered(notes: Iterable["Annotation"]) -> list["Annotation"]:
+        return [note for note in notes if not note.label or annotator.linker.settings.covers(note.label)]
+
+    gold = [
+        replace(one, annotations=covered(one.annotations), unplaced=tuple(covered(one.unplaced))) for one in documents
+    ]
+    linked = progress(
+        annotator(Document(one.id, one.text) for one in documents), "Linking", "documents", len(documents)
+    )
+    found = ([(note.start, note.end, note.ids) for note in document.annotations] for document in linked)
+    return score_raw_text(annotator.linker.kb, gold, found)
 
 
 @options.with_linking("model", "k", "threshold")
@@ -59,35 +102,55 @@ def evaluate(
     spans_key: options.SpansKey = None,
     k: Annotated[int, Option("--k", "-k", min=5, help="Candidates to keep for each mention.")] = 5,
     threshold: Annotated[float | None, Option(help="Count a mention that scores less as wrong.")] = None,
+    raw_text: Annotated[
+        bool, Option("--raw-text", help="Find the mentions too, and give F1. --ner and --nested imply it.")
+    ] = False,
+    ner: options.Ner = None,
+    nested: Nested = False,
 ) -> None:
-    """Measure recall@1 and recall@5 on a corpus's gold spans."""
+    """Measure recall on a corpus's gold spans or, from its raw text, F1 by concepts and by spans."""
     from ..core.output import check_file, writing_text
     from ..corpora.folders import files_read
     from ..corpora.reading import read_corpus
     from ..evaluation.protocols import link_corpus
+    from ..evaluation.raw_text import write_mistakes
     from ..evaluation.report import over_runs, report, write_errors
+    from ..pipeline.annotating import Annotator
 
+    is_raw, recognition = raw_text or nested or ner is not None, chosen_recognition(linking.kb, ner, nested)
+    if is_raw and (train or protocol != "strict"):
+        raise InputError("--train and --protocol are for gold spans, and not for raw text")
     if errors:
-        loaded = [*linking.files(), *(model or ())]
+        loaded = [*linking.files(), *(model or ()), ner]
         check_file(errors, [*files_read([*corpus, *(train or [])]), *loaded])
     faults, reports = Faults(), []
     documents = read_corpus(corpus, input_format, spans_key, faults)
     unread = faults.count
     training = read_corpus(train or [], input_format, spans_key, faults)
+    if is_raw and not all(document.is_prose for document in documents):
+        raise InputError("lists mentions without their text, so it cannot be scored as raw text", corpus[0])
     for one in [*model] if model else [None]:
         linker = replace(linking, model=one, k=k, threshold=threshold).load()
-        run = link_corpus(linker, documents, protocol)
-        if not run.outcomes:
-            raise InputError(f"no mention is left to score; dropped: {run.dropped}", corpus[0])
-        reports.append(report(run, linker.kb, training) | {"calibrated": linker.calibrated, "unread": unread})
+        if is_raw:
+            scores = _score_raw_text(
+                Annotator(linker, recognition, None, spans_key, nested or bool(spans_key)), documents
+            )
+            figures, write = scores.figures(), partial(write_mistakes, scores.mistakes)
+        else:
+            run = link_corpus(linker, documents, protocol)
+            if not run.outcomes:
+                hint = "; gold with no spans is scored with --raw-text" * any(one.unplaced for one in documents)
+                raise InputError(f"no mention is left to score; dropped: {run.dropped}{hint}", corpus[0])
+            figures, write = report(run, linker.kb, training), partial(write_errors, run)
+        reports.append(figures | {"calibrated": linker.calibrated, "unread": unread})
     if errors:
         with writing_text(errors) as stream:
-            write_errors(run, linker.kb, stream)
-    summary = over_runs(reports)
+            write(linker.kb, stream)
+    summary = over_runs(reports, list(_HEADLINES[is_raw]))
     if as_json:
         echo(json.dumps(summary if len(reports) > 1 else reports[0], indent=1))
     else:
-        _print_reports(reports, summary)
+        _print_reports(reports, summary, is_raw)
     faults.exit_if_any("the figures are for the rest")
 
 

@@ -2,8 +2,7 @@
 
 import sys
 from collections import Counter
-from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,9 +15,14 @@ from .faults import Faults, warn
 if TYPE_CHECKING:
     from spacy.language import Language
 
+    from ..corpora.document import Document
     from ..corpora.xrefs import CrossReferences
     from ..linking.linker import Linker
+    from ..pipeline.recognition import Recognition
 
+_SAMPLE_DOCUMENTS, _TERM_WORDS = 20, 6
+
+Nested = Annotated[bool, Option("--nested", help="Have the finder also give mentions that lie inside others.")]
 Cues = Annotated[str | None, Option(help="A TOML file of further cues for assertion.")]
 
 
@@ -29,12 +33,29 @@ def _cross_references(linker: "Linker", sources: list[str] | None) -> "CrossRefe
 
 
 def _blank_pipeline() -> "Language":
-    import spacy
+    from ..pipeline.loading import blank_pipeline  # spaCy is slow to import
 
-    from ..pipeline.tokenizer import bound_tokenizer
+    return blank_pipeline()
 
-    bound_tokenizer(nlp := spacy.blank("en"))
-    return nlp
+
+def chosen_recognition(kb: str, ner: str | None, nested: bool) -> "Recognition":
+    from ..pipeline.recognition import recognition_for
+
+    recognition = recognition_for(kb, ner)
+    if nested and not recognition.finds:
+        raise InputError("--nested needs the finder, so add --ner kb; an NER's own group of spans is --spans-key")
+    return recognition
+
+
+def _point_to_map(documents: list["Document"]) -> None:
+    from ..corpora.columns import FOR_TERMS, TableRow
+
+    cells = [one.text for one in documents if isinstance(one.original, TableRow) and one.text.strip()]
+    terms = [
+        cell for cell in cells if len(cell.split(maxsplit=_TERM_WORDS)) <= _TERM_WORDS and cell.rstrip()[-1] != "."
+    ]
+    if len(terms) > max(1, 0.8 * len(cells)):
+        warn(f"these cells look like terms, and `link` writes only what it finds inside them. {FOR_TERMS}")
 
 
 def _say_what_is_lost(lost: Counter[str], format: str) -> None:
@@ -61,24 +82,20 @@ def link(
     input_format: options.InputFormat = None,
     text_column: Annotated[str | None, Option(help="The CSV column or JSON key with the text.")] = None,
     id_column: Annotated[str | None, Option(help="The CSV column or JSON key with the document's id.")] = None,
-    ignore_spans: Annotated[bool, Option("--ignore-spans", help="Run the NER even where a file has spans.")] = False,
+    ignore_spans: Annotated[bool, Option("--ignore-spans", help="Find mentions even where a file has spans.")] = False,
     overwrite: Annotated[bool, Option("--overwrite/--keep-ids", help="Link spans that already have an id.")] = True,
     spans_key: options.SpansKey = None,
     xrefs: options.Xrefs = None,
+    nested: Nested = False,
     cues: Cues = None,
 ) -> None:
     """Find the entities in text, or take its own spans, and link them."""
     from ..core.progress import progress
+    from ..corpora.columns import TableRow
     from ..corpora.folders import files_read, input_files
     from ..corpora.reading import InputOptions, read_files
     from ..corpora.writing import check_output, output_format, write_documents
     from ..mentions.assertion import Asserter
-
-    @cache
-    def get_ner() -> "Language":
-        from ..pipeline.loading import load_ner
-
-        return load_ner(ner)
 
     format, faults = output_format(format, output, bool(xrefs)), Faults()
     how = InputOptions(input_format, text_column, id_column, spans_key, ignore_spans=ignore_spans)
@@ -87,16 +104,19 @@ def link(
     paths = files or [Path("-")]
     if output:
         check_output(format, output, [*files_read(paths), *linking.files(), ner, cues])
-    asserter = Asserter(cues)
+    asserter, recognition = Asserter(cues), chosen_recognition(linking.kb, ner, nested)
     documents = read_files(input_files(paths), how, faults)
-    first = next(documents, None)
-    if first is None:
+    first = list(islice(documents, 1))
+    if not first:
         faults.exit_if_any("nothing is linked")
-    from ..pipeline.annotating import annotate  # slow to import
+    if first and isinstance(first[0].original, TableRow):
+        _point_to_map(first := [*first, *islice(documents, _SAMPLE_DOCUMENTS)])
+    from ..pipeline.annotating import Annotator  # slow to import
 
     linker = linking.load()
     references = _cross_references(linker, xrefs)
-    linked = annotate(chain([first] if first else [], documents), linker, get_ner, spans_key, overwrite, asserter)
+    annotator = Annotator(linker, recognition, asserter, spans_key, nested or bool(spans_key), overwrite)
+    linked = annotator(chain(first, documents))
     shown = progress(linked, "Linking", "documents") if output or not sys.stdout.isatty() else linked
     _say_what_is_lost(write_documents(shown, format, output, references, _blank_pipeline, linker.kb), format)
     faults.exit_if_any("the rest is linked")

@@ -22,7 +22,13 @@ Types = Annotated[list[str] | None, Option("--types", "--type", help="Link only 
 Under = Annotated[list[str] | None, Option(help="Link only to these concepts and their descendants, by id.")]
 Corrections = Annotated[list[Path] | None, Option(help="A reviewed file, whose verdicts win. Can be repeated.")]
 Xrefs = Annotated[list[str] | None, Option(help="Add the concepts' codes in this source, such as UMLS or ICD10CM.")]
-Ner = Annotated[str | None, Option(help="A spaCy pipeline that finds the entities.", show_default="the shipped NER")]
+Ner = Annotated[
+    str | None,
+    Option(
+        help="What finds the mentions: kb for the vocabulary's own finder, shipped for our NER, or a spaCy pipeline.",
+        show_default="kb, but shipped with MeSH",
+    ),
+]
 SpansKey = Annotated[str | None, Option(help="Take spans from this group of doc.spans.")]
 InputFormat = Annotated[str | None, Option(help="The files' format, where it cannot be told from them.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 from . import options
+from .link import Cues
 
 
 @options.with_linking("device", "precision")  # the wheel is for other machines
@@ -14,24 +15,30 @@ def package(
     name: Annotated[str, Option(help="The pipeline's name, in lower-case letters, digits and underscores.")],
     linking: options.Linking,
     ner: options.Ner = None,
+    spans_key: Annotated[str | None, Option(help="The group of doc.spans for nested mentions, or an NER's.")] = None,
+    cues: Cues = None,
     version: Annotated[str, Option(help="The wheel's version.")] = "0.1.0",
 ) -> None:
-    """Make a wheel of an NER, a vocabulary and a model, which loads with no network."""
-    from ..pipeline.factories import LINKER
+    """Make a wheel of a whole pipeline, with its vocabulary and model, which loads with no network."""
+    from ..pipeline.linking_pipe import LinkingPipe
     from ..pipeline.loading import load
     from ..pipeline.packaging import build_wheel, check_package_name
 
     check_package_name(name)
-    nlp = load(linking.kb, linking.model, ner=ner, **linking.settings())
-    facts = nlp.get_pipe(LINKER).kb.facts  # type: ignore[attr-defined]
+    nlp = load(linking.kb, linking.model, ner=ner, cues=cues, spans_key=spans_key, **linking.settings())
+    with options.plain_warnings():
+        linkers = [pipe.linker for _, pipe in nlp.components if isinstance(pipe, LinkingPipe)]
+    sources = dict.fromkeys(source for linker in linkers for source in linker.kb.facts["sources"])
     wheel = build_wheel(nlp, output, name, version)
     echo(f'Wrote {wheel}\nAfter `pip install`, it loads as spacy.load("{nlp.lang}_{name}").')
     echo(
-        f"The wheel holds every name of {', '.join(facts['sources'])}. "
+        f"The wheel holds every name of {', '.join(sources)}. "
         "If they are licensed, as UMLS and SNOMED CT are, share it only under that licence."
     )
-    if facts["annotated_mentions"]:
-        echo(
-            f"It also holds {facts['annotated_mentions']:,} annotated mentions from your text, "
-            "which anyone who has it can read."
-        )
+    held = {
+        "annotated mentions": max(linker.kb.facts["annotated_mentions"] for linker in linkers),
+        "reviewed wordings": max(len(linker.corrections) for linker in linkers),
+    }
+    for what, count in held.items():
+        if count:
+            echo(f"It also holds {count:,} {what} from your text, which anyone who has it can read.")

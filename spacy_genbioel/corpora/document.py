@@ -27,6 +27,7 @@ class Annotation:
     place: int | None = field(default=None, compare=False)  # where the document's `original` has it, if it does
     id_field: str = field(default="", compare=False)  # the ids as a PubTator or BioC file joined them
     assertion: str = ""  # present, absent, possible or family; empty where unknown
+    is_rejected: bool = False  # a reviewer has turned its link down, so it has no ids and is not waiting for any
 
     @property
     def pieces(self) -> tuple[tuple[int, int], ...]:

@@ -5,12 +5,15 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TextIO
 
 from ..core.errors import InputError
 from ..core.files import MAX_LINE_CHARS, Source, check_line, parse_json, unchecked_lines
+from ..linking.corrections.review import verdict_of
 from ..linking.corrections.spans import chosen_ids, lowered
+from ..linking.link import NO_MENTION, REJECT
 from .checking import BadSpan, Records, checked_name, checked_pieces, checked_span, whole_characters
 from .document import CONTROLS, Annotation, Document, Original, assertion_key
 from .ids import split_ids
@@ -58,6 +61,12 @@ def _ids(span: dict[str, Any]) -> tuple[str, ...]:
     return split_ids(checked_name(ids, "a concept id"))
 
 
+def _is_rejected(span: dict[str, Any]) -> bool:
+    with suppress(InputError):  # a corpus can have verdicts of its own
+        return verdict_of(str(_get(span, "verdict") or "")) in (REJECT, NO_MENTION)
+    return False
+
+
 def _annotation(place: int, span: Any, text: str) -> Annotation:
     if not isinstance(span, dict):
         raise InputError("a span must be an object with start and end")
@@ -66,7 +75,9 @@ def _annotation(place: int, span: Any, text: str) -> Annotation:
     is_ours = isinstance(fragments, list) and all(isinstance(one, list) and len(one) == 2 for one in fragments)
     pieces = checked_pieces(text, fragments) if is_ours and fragments and len(fragments) > 1 else ()
     label = checked_name(_get(span, "label"), "the label")
-    return Annotation(start, end, label, _ids(span), fragments=pieces, place=place)
+    is_rejected = _is_rejected(span)
+    ids = () if is_rejected else _ids(span)
+    return Annotation(start, end, label, ids, fragments=pieces, place=place, is_rejected=is_rejected)
 
 
 def _unplaced(record: dict[str, Any]) -> tuple[Annotation, ...]:

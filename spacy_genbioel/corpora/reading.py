@@ -17,13 +17,14 @@ from .bioc_xml import read_bioc_xml
 from .biosyn import read_biosyn
 from .brat import TextFile, pair_of, read_brat
 from .checking import BadSpan, Records, nth_document, whole_characters
+from .columns import read_column
 from .cometa import read_cometa
 from .document import MAX_TEXT_CHARS, Document
 from .folders import InputFile, input_files
 from .gsc import read_gsc
 from .jsonl import read_jsonl
+from .link_rows import is_link_header
 from .pubtator import is_pubtator, read_pubtator
-from .tabular import read_column
 
 MAX_SPAN_LAYERS = 20
 _BY_SUFFIX = {".ann": "brat", ".concept": "biosyn", ".spacy": "spacy", ".xlsx": "csv", ".pubtator": "pubtator"}
@@ -110,6 +111,8 @@ def _format_of(source: Source, options: InputOptions) -> str | None:
     first, _, third = (lines + [""] * 3)[:3]
     if is_pubtator(first):
         return "pubtator"
+    if is_link_header(re.split(r"[\t,;]", first)):
+        return "csv"
     if re.search(r"general.?snomed.?id", "\n".join(lines) if suffix in _TABLE_SUFFIXES else first, re.IGNORECASE):
         return "cometa"
     if first.strip().isalnum() and re.match(r"\d+\t\d+\t.+\t", third):

@@ -1,4 +1,4 @@
-"""Text from a spreadsheet's column, and links as rows."""
+"""Links as rows."""
 
 import csv
 from collections import Counter
@@ -7,24 +7,10 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import TextIO
 
-from ..core.errors import InputError
-from ..core.files import Source
-from ..core.tables import header_key, read_tables
-from .checking import Records
 from .document import Document, Original, one_line
 from .xrefs import CrossReferences
 
-_TEXT_HEADERS = ("text", "note", "notetext", "notes", "abstract", "report", "body", "content", "sentence")
-_ID_HEADERS = ("id", "docid", "documentid", "noteid", "pmid", "rowid")
 _COLUMNS = ("document", "start", "end", "text", "label", "kb_id", "name", "score", "assertion")
-
-
-@dataclass
-class _Row(Original):
-    other_cells: int
-
-    def extras(self) -> Counter[str]:
-        return Counter({"cells of other columns": self.other_cells})
 
 
 @dataclass
@@ -36,31 +22,6 @@ class LinkRows(Original):
 
     def extras(self) -> Counter[str]:
         return self.verdicts
-
-
-def _place(header: list[str], chosen: str | None, usual: tuple[str, ...]) -> int | None:
-    keys = list(map(header_key, header))
-    return next((keys.index(key) for key in ([header_key(chosen)] if chosen else usual) if key in keys), None)
-
-
-def read_column(source: Source, name: str, text_column: str | None = None, id_column: str | None = None) -> Records:
-    def is_header(row: list[str]) -> bool:
-        has_id = not id_column or _place(row, id_column, ()) is not None
-        return has_id and _place(row, text_column, _TEXT_HEADERS) is not None
-
-    wanted = " and ".join(filter(None, [text_column or "a column named text (--text-column names another)", id_column]))
-    faults: list[InputError] = []
-    tables = read_tables(source, is_header, wanted, on_fault=faults.append)
-    for number, table in enumerate(tables, 1):
-        text_at = _place(table.header, text_column, _TEXT_HEADERS) or 0
-        id_at, prefix = _place(table.header, id_column, _ID_HEADERS), f"{name}:{number}" if len(tables) > 1 else name
-        for line, row in table.rows:
-            yield from faults
-            faults.clear()
-            own_id = "" if id_at is None else row[id_at].strip()
-            others = sum(bool(cell.strip()) for place, cell in enumerate(row) if place not in (text_at, id_at))
-            yield Document(own_id or f"{prefix}:{line}", row[text_at], original=_Row(others))
-    yield from faults
 
 
 def _header(xrefs: CrossReferences | None) -> tuple[str, ...]:

@@ -4,11 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple, TextIO
 
 from ..corpora.document import Document
+from ..corpora.tabular import write_rows
 from ..kb import Vocabulary
 from ..kb.concept import comparable_id
+
+_CONTEXT_CHARS = 80
 
 Found = tuple[int, int, Sequence[str]]  # start, end and ids
 
@@ -54,6 +58,11 @@ class RawTextScores(NamedTuple):
     outside_vocabulary: int  # gold ids, which count as missed
     mistakes: list[Mistake]
 
+    def figures(self) -> dict[str, Any]:
+        measures: dict[str, Any] = {"concepts": self.concepts.figures(), "spans": self.spans.figures()}
+        measures |= {"concept_f1": self.concepts.f1, "span_f1": self.spans.f1}
+        return measures | {"unplaced": self.unplaced, "outside_vocabulary": self.outside_vocabulary}
+
 
 def score_raw_text(kb: Vocabulary, gold: Iterable[Document], predicted: Iterable[Iterable[Found]]) -> RawTextScores:
     """Micro figures, from the spans that were found in each document. Each id of a span counts on its own."""
@@ -78,3 +87,19 @@ def score_raw_text(kb: Vocabulary, gold: Iterable[Document], predicted: Iterable
         counts.update(unplaced=len(unplaced), outside=sum(not resolved(one)[1] for _, _, one in marked))
         mistakes += [Mistake(document, *span, span in wanted) for span in sorted(found ^ wanted)]
     return RawTextScores(concepts, spans, counts["unplaced"], counts["outside"], mistakes)
+
+
+def context_of(document: Document, start: int, end: int) -> tuple[str, str]:
+    return document.text[max(0, start - _CONTEXT_CHARS) : start], document.text[end : end + _CONTEXT_CHARS]
+
+
+def write_mistakes(mistakes: Iterable[Mistake], kb: Vocabulary, stream: TextIO) -> None:
+    def row(mistake: Mistake) -> tuple[object, ...]:
+        document, start, end, concept_id, is_missed = mistake
+        left, right = context_of(document, start, end)
+        place = (start, end, left, document.text[start:end], right) if end else ("",) * 5
+        name = kb[concept_id].canonical_name if concept_id in kb else ""
+        return document.id, *place, concept_id, name, "missed" if is_missed else "not in gold"
+
+    header = "document start end left mention right kb_id name error".split()
+    write_rows(chain([header], map(row, mistakes)), stream)

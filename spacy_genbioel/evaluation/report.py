@@ -1,24 +1,23 @@
 """The figures of a run, and its errors."""
 
-import csv
 import statistics
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TextIO
 
 import numpy as np
 
-from ..corpora.document import Document, one_line
+from ..corpora.document import Document
 from ..corpora.gold import gold_mentions
-from ..corpora.tabular import as_cell
+from ..corpora.tabular import write_rows
 from ..kb import Vocabulary
 from ..kb.concept import comparable_id
 from ..kb.normalize import normalize
 from .protocols import Outcome, Run
+from .raw_text import context_of
 from .recall import gold_rows
 
 _SIMILARITY_EDGES = (0.2, 0.4, 0.6, 0.8)
-_ERROR_CONTEXT_CHARS = 80
 
 
 def _recalls(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -113,10 +112,12 @@ def report(run: Run, kb: Vocabulary, training: Sequence[Document] = ()) -> dict[
     }
 
 
-def over_runs(reports: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """The mean recalls, their sample standard deviations, and each run's own report."""
+def over_runs(
+    reports: Sequence[dict[str, Any]], figures: Sequence[str] = ("recall_at_1", "recall_at_5")
+) -> dict[str, Any]:
+    """The mean figures, their sample standard deviations, and each run's own report."""
     summary: dict[str, Any] = {}
-    for figure in ("recall_at_1", "recall_at_5"):
+    for figure in figures:
         values = [one[figure] for one in reports]
         summary |= {
             figure: statistics.mean(values),
@@ -125,40 +126,17 @@ def over_runs(reports: Sequence[dict[str, Any]]) -> dict[str, Any]:
     return summary | {"runs": list(reports)}
 
 
-def write_errors(run: Run, kb: Vocabulary, stream: TextIO) -> None:
-    """A tab-separated row for each mention whose first candidate is wrong."""
-    writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
-    writer.writerow(
-        [
-            "document",
-            "start",
-            "end",
-            "left",
-            "mention",
-            "right",
-            "gold_ids",
-            "gold_names",
-            "gold_rank",
-            "kb_id",
-            "matched_synonym",
-            "score",
-        ]
-    )
+def _error_rows(run: Run, kb: Vocabulary) -> Iterator[Sequence[object]]:
+    yield "document start end left mention right gold_ids gold_names gold_rank kb_id matched_synonym score".split()
     for document, (mention, ids, note), link, rank in run.outcomes:
         if rank != 1:
-            left = document.text[max(0, note.start - _ERROR_CONTEXT_CHARS) : note.start]
-            right = document.text[note.end : note.end + _ERROR_CONTEXT_CHARS]
+            left, right = context_of(document, note.start, note.end)
             names = [kb.concept(row).canonical_name for row in sorted(gold_rows(kb, ids))]
+            gold = "|".join(ids), "|".join(names), rank or ""
             answer = (link[0].id, link[0].matched_synonym, f"{link[0].score:.3f}") if link else ("", "", "")
-            row = (
-                document.id,
-                note.start,
-                note.end,
-                left,
-                mention.text,
-                right,
-                "|".join(ids),
-                "|".join(names),
-                rank or "",
-            )
-            writer.writerow(as_cell(one_line(str(cell))) for cell in (*row, *answer))
+            yield document.id, note.start, note.end, left, mention.text, right, *gold, *answer
+
+
+def write_errors(run: Run, kb: Vocabulary, stream: TextIO) -> None:
+    """A tab-separated row for each mention whose first candidate is wrong."""
+    write_rows(_error_rows(run, kb), stream)

@@ -1,14 +1,16 @@
 """Finding and linking the entities of plain documents, as `genbioel link` does."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..corpora.document import Annotation, Document
 from ..corpora.gold import document_mentions
-from ..linking.link import Link
+from ..linking.link import NO_MENTION, Link, Match
 from ..linking.linker import Linker
 from ..mentions.assertion import Asserter
+from .recognition import Recognition
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -47,7 +49,7 @@ def find_entities(nlp: "Language", documents: list[Document], spans_key: str | N
     with nlp.memory_zone():  # or the vocabulary would keep every word that it ever saw
         docs = nlp.pipe((piece for _, _, piece in pieces), batch_size=_PIECES_PER_BATCH)
         for (document, start, _), doc in zip(pieces, docs, strict=True):
-            for span in doc.spans.get(spans_key, ()) if spans_key else doc.ents:
+            for span in doc.spans.get(spans_key, doc.ents) if spans_key else doc.ents:
                 document.annotations.append(Annotation(start + span.start_char, start + span.end_char, span.label_))
 
 
@@ -65,30 +67,62 @@ def add_assertions(document: Document, asserter: Asserter) -> None:
         document.annotations = [replace(note, assertion=own) for note, own in zip(notes, found, strict=True)]
 
 
-def annotate(
-    documents: Iterable[Document],
-    linker: Linker,
-    get_ner: Callable[[], "Language"],
-    spans_key: str | None = None,
-    overwrite: bool = True,
-    asserter: Asserter | None = None,
-) -> Iterator[Document]:
-    """Link each document's own spans or, where it has none, the NER's."""
+def _add_matches(document: Document, matches: list[Match]) -> None:
+    """The finder's mentions go where the NER has found none."""
+    taken = bytearray(len(document.text) * bool(document.annotations))
+    for note in document.annotations:
+        taken[note.start : note.end] = b"\1" * (note.end - note.start)
+    for start, end, label, link in (match for match in matches if not any(taken[match.start : match.end])):
+        document.annotations.append(Annotation(start, end, label, link.ids, link=link))
+    document.annotations.sort(key=lambda note: (note.start, -note.end))
 
-    def is_due(note: Annotation) -> bool:
-        return (overwrite or not note.ids) and (not note.label or linker.settings.covers(note.label))
 
-    for batch in _rounds(documents):
-        if bare := [document for document in batch if not (document.annotations or document.unread_spans)]:
-            find_entities(get_ner(), bare, spans_key)
-        mentions = (
-            document_mentions(one, list(filter(is_due, one.annotations)), linker.context_chars) for one in batch
-        )
-        for document, links in zip(batch, map(iter, linker.link_documents(mentions)), strict=True):
+@dataclass
+class Annotator:
+    """Links each document's own spans or, where it has none, those that it finds. Only an NER needs spaCy."""
+
+    linker: Linker
+    recognition: Recognition
+    asserter: Asserter | None = None
+    spans_key: str | None = None  # the NER's group of spans
+    nested: bool = False
+    overwrite: bool = True
+
+    @cached_property
+    def _ner(self) -> "Language":
+        from .loading import load_ner  # spaCy is slow to import
+
+        assert self.recognition.ner is not None
+        return load_ner(self.recognition.ner)
+
+    def _is_due(self, note: Annotation) -> bool:
+        is_open = self.overwrite or not (note.ids or note.is_rejected)
+        return is_open and (not note.label or self.linker.settings.covers(note.label))
+
+    def _link(self, batch: list[Document]) -> None:
+        due = [[note for note in document.annotations if self._is_due(note)] for document in batch]
+        mentions = (document_mentions(*pair, self.linker.context_chars) for pair in zip(batch, due, strict=True))
+        for document, links in zip(batch, map(iter, self.linker.link_documents(mentions)), strict=True):
             for place, note in enumerate(document.annotations):
-                if is_due(note):
+                if self._is_due(note):
                     link = next(links)
                     document.annotations[place] = replace(note, ids=link.ids, link=link)
-            if asserter:
-                add_assertions(document, asserter)
-            yield document
+
+    def __call__(self, documents: Iterable[Document]) -> Iterator[Document]:
+        for batch in _rounds(documents):
+            bare = [document for document in batch if not (document.annotations or document.unread_spans)]
+            if bare and self.recognition.ner is not None:
+                find_entities(self._ner, bare, self.spans_key)
+            self._link([document for document in batch if document.annotations])
+            for document in bare:  # a file's own spans stay, whatever a reviewer has said of their wording
+                document.annotations = [
+                    n for n in document.annotations if n.link is None or n.link.verdict != NO_MENTION
+                ]
+            if bare and self.recognition.finds:
+                found = self.linker.find([document.text for document in bare], nested=self.nested)
+                for document, matches in zip(bare, found, strict=True):
+                    _add_matches(document, matches)
+            for document in batch:
+                if self.asserter:
+                    add_assertions(document, self.asserter)
+                yield document

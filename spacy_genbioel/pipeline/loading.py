@@ -1,4 +1,4 @@
-"""A ready pipeline: an NER and the linker."""
+"""A ready pipeline: the finder, or an NER and the linker; and then assertion."""
 
 import os
 from pathlib import Path
@@ -8,19 +8,32 @@ import spacy
 from spacy.language import Language
 
 from ..core.errors import InputError
-from .factories import ASSERTION, LINKER
+from ..mentions.assertion import Cues
+from .factories import ASSERTION, FINDER, LINKER
+from .recognition import FINDER_NAME, SHIPPED_NAME, SHIPPED_NER, recognition_for
 from .tokenizer import bound_tokenizer
 
-DEFAULT_NER = Path(__file__).parents[1] / "assets" / "ner"
 
-
-def load_ner(ner: str | Path | None = None) -> Language:
+def load_ner(ner: str | Path = SHIPPED_NER) -> Language:
     try:
-        nlp = spacy.load(DEFAULT_NER if ner is None else ner)
+        nlp = spacy.load(ner)
     except OSError:
-        raise InputError("is neither an installed spaCy pipeline nor a pipeline's folder", ner) from None
+        cause = f"is not {FINDER_NAME}, {SHIPPED_NAME}, an installed spaCy pipeline or a pipeline's folder"
+        raise InputError(cause, ner) from None
     bound_tokenizer(nlp)
     return nlp
+
+
+def blank_pipeline() -> Language:
+    bound_tokenizer(nlp := spacy.blank("en"))
+    return nlp
+
+
+def _plain(value: Any) -> Any:
+    """A config holds no paths."""
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def load(
@@ -28,11 +41,23 @@ def load(
     model: str | Path | None = None,
     *,
     ner: str | Path | None = None,
+    cues: Cues | str | Path | None = None,
     **settings: Any,
 ) -> Language:
-    """Our disease and chemical NER, or the pipeline `ner`, followed by a linker with the component's settings."""
-    nlp = load_ner(ner)
-    nlp.add_pipe(LINKER, config={"kb": os.fspath(kb), "model": model and os.fspath(model), **settings})
-    if ASSERTION not in nlp.pipe_names:
-        nlp.add_pipe(ASSERTION)
+    """A pipeline that finds mentions, links them with the components' settings, and marks their assertion.
+
+    `ner` is "kb" for the finder, "shipped" for our NER of diseases and chemicals, or a spaCy pipeline. By default it is
+    the finder, unless `kb` is the shipped MeSH. `cues` are further cues for assertion.
+    """
+    recognition = recognition_for(kb, ner)
+    config = {name: _plain(value) for name, value in {"kb": os.fspath(kb), "model": model, **settings}.items()}
+    nlp = blank_pipeline() if recognition.ner is None else load_ner(recognition.ner)
+    if recognition.ner is not None:
+        nlp.add_pipe(LINKER, config=config)
+    if recognition.finds:
+        nlp.add_pipe(FINDER, config=config)
+    if ASSERTION not in nlp.component_names:
+        nlp.add_pipe(ASSERTION, config={"cues": _plain(cues)})
+    elif cues is not None:
+        raise InputError(f"has its own {ASSERTION}; give the cues to that", ner)
     return nlp

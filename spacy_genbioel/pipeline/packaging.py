@@ -12,7 +12,7 @@ from spacy.language import Language
 
 from ..core.errors import InputError
 from ..core.output import WriteError, check_file, scratch_folder, writing_file
-from .factories import LINKER
+from .factories import ASSERTION, FINDER, LINKER
 
 
 def check_package_name(name: str) -> None:
@@ -30,8 +30,9 @@ def _wheel_name(nlp: Language, name: str, version: str) -> str:
 def _inputs(nlp: Language) -> Iterator[str | Path | None]:
     yield nlp.path
     for name, factory in nlp.pipe_factories.items():
-        if factory == LINKER:
-            yield from map(nlp.get_pipe_config(name).get, ("kb", "model"))
+        if factory in (LINKER, FINDER, ASSERTION):
+            for value in map(nlp.get_pipe_config(name).get, ("kb", "model", "corrections", "cues")):
+                yield from value if isinstance(value, list | tuple) else [value] * isinstance(value, str)
 
 
 def build_wheel(nlp: Language, output: Path, name: str, version: str) -> Path:

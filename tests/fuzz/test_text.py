@@ -13,7 +13,8 @@ from spacy_genbioel.mentions.abbreviations import expand, find_abbreviations
 from spacy_genbioel.mentions.composites import MAX_PARTS, splittings
 from spacy_genbioel.mentions.context import mentions_in
 from spacy_genbioel.mentions.mention import MAX_MENTION_CHARS
-from spacy_genbioel.pipeline.loading import DEFAULT_NER, load_ner
+from spacy_genbioel.pipeline.loading import load_ner
+from spacy_genbioel.pipeline.recognition import SHIPPED_NER
 
 from ..helpers import run_python
 
@@ -51,7 +52,7 @@ def test_long_repetitive_input_takes_linear_time_and_memory():
 
 def test_a_long_run_hides_no_word_even_in_a_saved_pipeline(tmp_path):
     load_ner().to_disk(tmp_path)
-    saved, plain = spacy.load(tmp_path), spacy.load(DEFAULT_NER)
+    saved, plain = spacy.load(tmp_path), spacy.load(SHIPPED_NER)
     assert type(saved.tokenizer) is type(load_ner().tokenizer) is not type(plain.tokenizer)
     for text in "He can't take aspirin" + "=" * 700 + " \n", "Had: " + "asthma,gout;" * 100 + "fever.":
         ours, theirs = (

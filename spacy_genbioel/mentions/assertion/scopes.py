@@ -219,6 +219,10 @@ def _advanced(scope: Scope, items: list[Roles], place: int) -> Scope | None:
         if (scope.has_content and not is_lead_in) or scope.is_narrow and scope.assertion == ABSENT:
             return None
         scope.gap, scope.is_paused, scope.has_content = 0, False, False
+    elif (
+        "likeness" in roles and scope.members == 1 and scope.role == "absent_determiner"
+    ):  # "no changes consistent with"
+        scope.gap = 0
     elif roles & _CLAUSES or "observed" in roles:
         if scope.has_content and (scope.role != "hypothetical_before" or "link" in roles):
             return None
