@@ -5,11 +5,11 @@ from enum import Enum
 from functools import cached_property
 
 from ..corpora.document import one_line
+from ..corpora.page.wordings import alternatives, answers
 from ..linking.link import Candidate, Link
 
 COLUMNS = ("mention", "kb_id", "kb_name", "score", "alternatives", "verdict")
 MENTION, KB_ID, SCORE, VERDICT = map(COLUMNS.index, ("mention", "kb_id", "score", "verdict"))
-_LEAST_ALTERNATIVE = 0.005  # a lower score would be shown as 0.00
 
 
 class Status(Enum):
@@ -32,7 +32,7 @@ class Result:
 
     @property
     def linked(self) -> list[Candidate]:
-        return [one for one in self.link if one.id in self.link.ids]
+        return answers(self.link)
 
     @cached_property
     def cells(self) -> tuple[str, ...]:
@@ -40,13 +40,12 @@ class Result:
         if self.kept:
             return self.kept
         linked = self.linked
-        others = (one for one in self.link if one.id not in self.link.ids and one.score >= _LEAST_ALTERNATIVE)
         cells = (
             self.mention,
             "|".join(one.id for one in linked),
             "|".join(one.canonical_name for one in linked),
             f"{min(one.score for one in linked):.2f}" if linked else "",
-            " | ".join(f"{one.id} {one.canonical_name} ({one.score:.2f})" for one in others),
+            " | ".join(f"{one.id} {one.canonical_name} ({one.score:.2f})" for one in alternatives(self.link)),
             "",
         )
         return tuple(map(one_line, cells))

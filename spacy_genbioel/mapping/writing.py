@@ -2,13 +2,15 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 from ..core.errors import InputError
 from ..core.output import writing_file, writing_text
+from ..corpora.page import write_wordings
+from ..linking.link import REJECT, Link
 from .cells import tidy
 from .delimited import write_delimited
 from .layout import Layout
@@ -18,7 +20,7 @@ from .sheets import Sheet
 from .sssom import PREFIX, write_sssom
 from .xlsx.package import check_fits, write_workbook
 
-FORMATS = ("csv", "tsv", "xlsx", "sssom")
+FORMATS = ("csv", "tsv", "xlsx", "sssom", "html")
 _BY_SUFFIX = {"tab": "tsv", "htm": "html", "txt": ""}
 
 
@@ -57,10 +59,28 @@ class Output(NamedTuple):
         with writing_text(self.path) if self.path else nullcontext(sys.stdout) as stream:
             if self.format == "sssom":
                 write_sssom(_distinct(sheet, rows), stream, self.id_prefix)
+            elif self.format == "html":
+                write_wordings(_wordings(rows), stream, sheet.source.name)
             else:
                 write_delimited(sheet, layout, rows, stream, self._delimiter(sheet))
             stream.flush()
 
 
-def _distinct(sheet: Sheet, rows: Iterator[MappedRow]) -> Counter[tuple[str, Result]]:
-    return Counter((tidy(row.cell(sheet.column)), result) for _, row, _, result in rows if result and result.mention)
+def _distinct(sheet: Sheet, rows: Iterator[MappedRow]) -> Iterable[tuple[str, Result]]:
+    return dict.fromkeys(
+        (tidy(row.cell(sheet.column)), result) for _, row, _, result in rows if result and result.link.ids
+    )
+
+
+def _wordings(rows: Iterator[MappedRow]) -> Iterator[tuple[str, Link, int]]:
+    """Each wording once. Its first row gives its link, unless a reviewer has decided another."""
+    counts, links = Counter[str](), dict[str, Link]()
+    for *_, result in rows:
+        if result and result.mention:
+            counts[result.mention] += 1
+            link = result.link
+            if link.verdict and link.verdict != REJECT:
+                links[result.mention] = link
+            else:
+                links.setdefault(result.mention, Link() if link.verdict else link)
+    return ((mention, links[mention], count) for mention, count in counts.items())

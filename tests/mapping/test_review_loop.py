@@ -57,6 +57,13 @@ def test_a_review_that_cannot_be_followed_is_kept_and_named(tmp_path, run):
     assert "pass the sheet as --corrections" in run.stderr
 
 
+def test_the_page_lists_each_wording_once_with_its_rows(tmp_path, run):
+    terms = "seizure", "seizure", "aspirin 75 mg", "aspirin 300 mg", "<b>zzz", ""
+    page = run(write(tmp_path / "a.csv", "id,term\n" + "".join(f"1,{term}\n" for term in terms)), "a.html").read_text()
+    assert page.count("<li><span>2 rows") == 2 and page.count("<li><span>1 row") == 1
+    assert "&lt;b&gt;zzz" in page and "<b>zzz" not in page
+
+
 def test_another_vocabulary_gets_columns_of_its_own(tmp_path, run):
     first = run(write(tmp_path / "a.csv", "term\nseizure\n"))
     [row] = records(run(first, "b.csv", kb=write(tmp_path / "kb.csv", "id,name\nS1,Seizure\n")))

@@ -39,6 +39,17 @@ def test_each_linked_value_is_one_valid_mapping(tmp_path, parsed):
     assert set(mappings.df.predicate_id) == {"skos:exactMatch"}
 
 
+def test_a_part_of_a_cell_and_a_review_say_what_they_are(tmp_path, parsed):
+    header = "term,mention,kb_id,kb_name,score,alternatives,verdict\n"
+    rows = "aspirin 75 mg,,,,,,\nfits,fits,HP:0001250,Seizure,,,accept\nMI,MI,D009203,Myocardial infarction,,,reject\n"
+    frame = parsed(write(tmp_path / "a.csv", header + rows)).df.fillna("").set_index("subject_label")
+    assert frame[["predicate_id", "predicate_modifier", "mapping_justification"]].T.to_dict("list") == {
+        "aspirin 75 mg": ["skos:relatedMatch", "", "semapv:CompositeMatching"],
+        "fits": ["skos:exactMatch", "", "semapv:ManualMappingCuration"],
+        "MI": ["skos:exactMatch", "Not", "semapv:ManualMappingCuration"],
+    }
+
+
 def test_bare_ids_take_the_given_prefix(tmp_path, parsed):
     mappings = parsed(write(tmp_path / "a.csv", "term\naspirin\nseizure\n"), "--id-prefix", "WARD")
     assert {concept.partition(":")[0] for concept in mappings.df.object_id} == {"WARD", "HP"}

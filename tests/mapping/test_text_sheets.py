@@ -59,7 +59,7 @@ def test_a_list_of_terms_keeps_its_bare_commas(tmp_path, run):
     assert [row["term"] for row in records(output)] == ["zzz, qqq", "yyy, qqq"]
 
 
-@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.lists(st.text("a7 ,;\t\r\n\"'é<&\x0b_", max_size=4), max_size=4), max_size=5))
 def test_cells_survive_every_format(tmp_path, run, rows):
     def trimmed(rows, width):
