@@ -36,9 +36,9 @@ def package(
         "If they are licensed, as UMLS and SNOMED CT are, share it only under that licence."
     )
     held = {
-        "annotated mentions": max(linker.kb.facts["annotated_mentions"] for linker in linkers),
-        "reviewed wordings": max(len(linker.corrections) for linker in linkers),
+        "annotated mention": max(linker.kb.facts["annotated_mentions"] for linker in linkers),
+        "reviewed wording": max(len(linker.corrections) for linker in linkers),
     }
     for what, count in held.items():
         if count:
-            echo(f"It also holds {count:,} {what} from your text, which anyone who has it can read.")
+            echo(f"It also holds {count:,} {what}{'s' * (count > 1)} from your text, which anyone who has it can read.")

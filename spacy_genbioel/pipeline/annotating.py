@@ -54,8 +54,8 @@ def find_entities(nlp: "Language", documents: list[Document], spans_key: str | N
 
 
 def matched_name(link: Link | None) -> str:
-    """The name by which a span was linked to one concept, which shows whether a negation in the span is its own."""
-    return next((one.matched_synonym for one in link or () if link and link.ids == (one.id,)), "")
+    """The name by which a span was linked, which shows whether a negation in the span is its own."""
+    return link[0].matched_synonym if link and link.ids else ""
 
 
 def add_assertions(document: Document, asserter: Asserter) -> None:

@@ -54,6 +54,7 @@ def test_a_negation_in_a_span_counts_unless_it_is_the_names():
     text, spans = unmarked("{Nails are not hyperconvex}. {No reflexes}. {No speech}. {No seizures} or {ataxia}.")
     names = ["Hyperconvex nail", "Areflexia", "Absent speech", "Seizure", "Ataxia"]
     assert ASSERTER(text, spans, names) == ["absent", "present", "present", "absent", "absent"]
+    assert ASSERTER(*unmarked("{Palate without cleft}, {ptosis}"), ["Cleft palate", "Ptosis"]) == ["absent", "present"]
 
 
 def test_a_cue_that_is_itself_a_span_still_counts():

@@ -33,7 +33,10 @@ def test_a_model_wheel_loads_by_name_in_a_fresh_environment(tmp_path, tiny_model
         tiny_model,
         "--ner",
         tmp_path / "ner",
+        "--corrections",
+        write(tmp_path / "reviewed.csv", "mention,kb_id,verdict\nticker trouble,HF,accept\n"),
     )
+    assert "1 reviewed wording from your text" in result.output
     assert "4 annotated mentions" in result.output and "licensed" in result.output
     [wheel] = (tmp_path / "out").iterdir()
     metadata = zipfile.Path(wheel, "en_ward-0.1.0.dist-info/METADATA").read_text()

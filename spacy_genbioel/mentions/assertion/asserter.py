@@ -209,7 +209,7 @@ class Asserter:
             folded = fold(re.sub(r"\bNO\b", "XX", text))
         words = ascii_words(folded)
         reading = _Reading(text, folded, words, self._lexicon(words), len(spans))
-        waiting = _entities(spans, [fold(name) for name in names])[::-1]
+        waiting = _entities(spans, names)[::-1]
         joined: Sentence | None = None
         entities: list[Entity] = []
         for sentence in Layout(text, folded, reading.lexicon).sentences():

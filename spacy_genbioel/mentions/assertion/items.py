@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .cues import TRIGGERS, Lexicon, Phrase, Roles
-from .words import WORD, bare, tokens_of
+from .words import WORD, bare, fold, tokens_of
 
 WORD_ROLES, ENTITY = frozenset({"word"}), frozenset({"entity"})
 _NEGATIONS = frozenset(("absent_determiner", "absent_adverb"))
@@ -71,12 +71,10 @@ def _is_beside_the_name(words: Sequence[str], name: Sequence[str]) -> bool:
     return bool(name) and all(word[:_STEM_CHARS].removesuffix("s") in stems for word in name if len(word) > 2)
 
 
-def _inner_negation(words: Sequence[str], name: str, lexicon: Lexicon) -> Roles | None:
-    for word in words if name else ():
-        roles = lexicon.roles.get((word,), WORD_ROLES) & _NEGATIONS
-        if roles and word not in (named := tokens_of(name)) and _is_beside_the_name(words, named):
-            return roles
-    return None
+def _negates_itself(words: Sequence[str], name: str, lexicon: Lexicon) -> bool:
+    negations = [word for word in words if not lexicon.roles.get((word,), WORD_ROLES).isdisjoint(_NEGATIONS)]
+    named = tokens_of(fold(name)) if negations else ()
+    return any(word not in named for word in negations) and _is_beside_the_name(words, named)
 
 
 def _resolve_marks(roles: list[Roles], words: list[str]) -> None:
@@ -128,8 +126,8 @@ def items_of(folded: str, start: int, end: int, entities: Sequence[Entity], lexi
                 first = place
                 while place < count and tokens[place].start() < entity.end:
                     place += 1
-                if negation := _inner_negation(words[first:place], entity.name, lexicon):
-                    items.roles.append(negation)
+                if entity.name and _negates_itself(words[first:place], entity.name, lexicon):
+                    items.roles.append(frozenset({"absent_adverb"}))
                     notes.append("")
                 items.entities[len(items.roles)] = waiting.pop()
                 items.roles.append(ENTITY | known.get((words[first],), ENTITY) & _DESCRIPTIONS)
