@@ -53,6 +53,7 @@ def map_sheet(
     ] = None,
     sheet: Annotated[str | None, Option(help="The worksheet, where several have the column.")] = None,
     header_row: Annotated[int | None, Option(min=1, max=10_000, help="The header's row, counted from 1.")] = None,
+    encoding: Annotated[str | None, Option(help="A text file's, such as cp1252.", show_default="UTF-8")] = None,
     label: Annotated[str, Option(help="The terms' entity label, such as DISEASE.")] = "",
     id_prefix: Annotated[str | None, Option(help="For SSSOM: the prefix of ids that have none.")] = None,
 ) -> None:
@@ -68,7 +69,7 @@ def map_sheet(
     target = Output.of(output, format, id_prefix)
     if output:
         check_file(output, ["/dev/stdin" if str(file) == "-" else file, *linking.files()])
-    opened = open_sheet(file, column, sheet, header_row)
+    opened = open_sheet(file, column, sheet, header_row, encoding)
     linker = linking.load()
     layout = survey(opened, linker.kb, keeps_formulas=target.format == "xlsx")
     target.check(opened, layout)

@@ -27,6 +27,10 @@ _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _DESCRIPTOR = re.compile(r"/dev/(stdin|fd/\d+)")
 
 
+class EncodingError(InputError):
+    """A file's bytes are not text in the encoding that it is read in."""
+
+
 class _Resumed(io.RawIOBase):
     """The bytes that were taken from a pipe, then the rest of it."""
 
@@ -155,9 +159,9 @@ def unchecked_lines(source: Input, encoding: str = "utf-8-sig") -> Iterator[tupl
 
 def check_line(line: str, source: Input, number: int) -> str:
     if not (line.isascii() or is_unicode(line)):
-        raise InputError("this is not UTF-8 text; save the file as UTF-8", source, number)
+        raise EncodingError("this is not UTF-8 text; save the file as UTF-8", source, number)
     if "\0" in line:
-        raise InputError("holds a NUL character, so it is binary or UTF-16; save it as UTF-8 text", source, number)
+        raise EncodingError("holds a NUL character, so it is binary or UTF-16; save it as UTF-8 text", source, number)
     return line
 
 

@@ -55,6 +55,5 @@ def _as_lines(sheet: Sheet, layout: Layout, rows: Iterable[MappedRow], delimiter
 
 def write_delimited(sheet: Sheet, layout: Layout, rows: Iterable[MappedRow], stream: TextIO, delimiter: str) -> None:
     lines = _as_lines(sheet, layout, rows, delimiter)
-    # Without the mark, Excel takes the text for a Windows code page.
-    stream.write("\ufeff" * (sheet.has_byte_order_mark or (bool(sheet.worksheet) and delimiter != "\t")))
+    stream.write("\ufeff" * (sheet.needs_mark and not (sheet.worksheet and delimiter == "\t")))
     stream.writelines(map(printable, lines) if stream.isatty() else lines)

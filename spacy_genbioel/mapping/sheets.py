@@ -3,7 +3,7 @@
 import csv
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from io import StringIO
@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.errors import InputError
-from ..core.files import Source, plain_name, raw_lines
+from ..core.files import EncodingError, Source, plain_name, raw_lines
 from ..core.tables import DELIMITERS, MAX_ROWS_ABOVE_HEADER, header_key, quoted_rows
 from ..core.workbooks import MAX_COLUMNS, Workbook, Worksheet, is_workbook
 from ..corpora.document import one_line
 
 _UNREAD_SUFFIXES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".parquet", ".json", ".jsonl")
+_UTF8 = "utf-8-sig"
 _NAMES_LISTED = 40
 _NAME_CHARS = 40
 
@@ -42,10 +43,7 @@ class Sheet:
     column: int
     delimiter: str = ""  # with the space that follows it, if one does; none for a workbook
     worksheet: tuple[Workbook, Worksheet] | None = None
-
-    @property
-    def has_byte_order_mark(self) -> bool:
-        return self.source.start().startswith(BOM_UTF8)
+    needs_mark: bool = True  # as CSV: without a byte order mark, Excel takes UTF-8 for a Windows code page
 
     def is_body(self, number: int, row: Row) -> bool:
         """Files that were joined end to end repeat their header."""
@@ -111,11 +109,34 @@ def _only_place(source: Source, header: list[str], column: str, header_row: int)
     return places[0]
 
 
-def _text_rows(source: Source, delimiter: str) -> Iterator[Row]:
+@contextmanager
+def _naming_encoding(source: Source, encoding: str | None) -> Iterator[None]:
+    try:
+        yield
+    except (EncodingError, UnicodeError) as error:
+        if encoding:
+            raise InputError(f"is not {encoding} text, or is cut short", source) from None
+        raise InputError(f"{error}, or give its --encoding, such as cp1252 or utf-16") from None
+
+
+def _start_of(source: Source, encoding: str | None) -> str:
+    try:
+        return source.start().decode(encoding or _UTF8, "replace").removeprefix("\ufeff")
+    except (LookupError, UnicodeError):
+        raise InputError(f"--encoding: {encoding} is not the name of a text encoding") from None
+
+
+def _lines(source: Source, encoding: str | None) -> Iterator[str]:
+    with _naming_encoding(source, encoding):
+        for number, line in enumerate(raw_lines(source, encoding or _UTF8)):
+            yield line if number else line.removeprefix("\ufeff")
+
+
+def _text_rows(source: Source, encoding: str | None, delimiter: str) -> Iterator[Row]:
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
-        for line in raw_lines(source):
+        for line in _lines(source, encoding):
             taken.append(line)
             yield line
 
@@ -134,12 +155,12 @@ def _top_of_text(start: str, delimiter: str, count: int) -> list[list[str]]:
     return rows
 
 
-def _open_text(source: Source, column: str, chosen: int | None, count: int) -> Sheet:
-    start = source.start().decode("utf-8-sig", "replace")
+def _open_text(source: Source, encoding: str | None, column: str, chosen: int | None, count: int) -> Sheet:
+    start = _start_of(source, encoding)
     tops = {mark: _top_of_text(start, mark, count) for mark in DELIMITERS}
     found = {mark: number for mark, top in tops.items() if (number := _find_header(top, column, chosen))}
     if not found:
-        for _ in islice(raw_lines(source), count):  # another encoding is the likelier cause, so name it
+        for _ in islice(_lines(source, encoding), count):  # another encoding is the likelier cause, so name it
             pass
         # The right separator splits a header into more cells, and later rows into as many.
         headers = {mark: _likely_header(top, chosen) for mark, top in tops.items()}
@@ -149,11 +170,13 @@ def _open_text(source: Source, column: str, chosen: int | None, count: int) -> S
     mark = max(found, key=lambda mark: len(tops[mark][found[mark] - 1]))
     header = next(islice(csv.reader(StringIO(start, newline=""), delimiter=mark), found[mark] - 1, None), [])
     delimiter = f"{mark} " if header[1:] and all(cell.startswith(" ") for cell in header[1:]) else mark
-    rows = partial(_text_rows, source, delimiter)
+    rows = partial(_text_rows, source, encoding, delimiter)
     line, header, _ = next(islice(rows(), found[mark] - 1, None), Row(1, []))
     if not _places(header, column):
         raise _no_column(source, column, {"the header": header})
-    return Sheet(source, rows, found[mark], header, _only_place(source, header, column, line), delimiter)
+    place = _only_place(source, header, column, line)
+    needs_mark = source.start().startswith(BOM_UTF8) or (encoding or _UTF8).lower() not in (_UTF8, "utf-8", "utf8")
+    return Sheet(source, rows, found[mark], header, place, delimiter, needs_mark=needs_mark)
 
 
 def _worksheet_rows(book: Workbook, sheet: Worksheet) -> Iterator[Row]:
@@ -179,7 +202,9 @@ def _open_workbook(source: Source, column: str, title: str | None, chosen: int |
     return Sheet(source, partial(_worksheet_rows, book, sheet), number, header, place, worksheet=(book, sheet))
 
 
-def open_sheet(path: Path, column: str, title: str | None = None, header_row: int | None = None) -> Sheet:
+def open_sheet(
+    path: Path, column: str, title: str | None = None, header_row: int | None = None, encoding: str | None = None
+) -> Sheet:
     """The sheet that has this column. `title` chooses among a workbook's, and `header_row` settles the header."""
     source = Source(path)
     if (suffix := plain_name(source).suffix) in _UNREAD_SUFFIXES:
@@ -190,4 +215,4 @@ def open_sheet(path: Path, column: str, title: str | None = None, header_row: in
         return _open_workbook(source, column, title, header_row, count)
     if title:
         raise InputError("--sheet is for a workbook, and this is a text file", source)
-    return _open_text(source, column, header_row, count)
+    return _open_text(source, encoding, column, header_row, count)

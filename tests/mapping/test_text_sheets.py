@@ -98,6 +98,18 @@ def test_the_exact_name_and_the_chosen_row_settle_the_column(tmp_path, run):
     assert table(run(sheet, "out.csv", "--header-row", 2))[2][3] == "012"
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_must_be_named(tmp_path, run, encoding):
+    (sheet := tmp_path / "a.csv").write_text("note;term\nnaïve;seizure\n", encoding)
+    with pytest.raises(InputError, match="a.csv, line .*--encoding"):
+        run(sheet)
+    assert run(sheet, "b.csv", "--encoding", encoding).read_text().startswith("\ufeffnote;term;mention")
+    assert table(tmp_path / "b.csv", ";")[1][:4] == ["naïve", "seizure", "seizure", "012"]
+    for wrong, message in ("utf-32", "is not utf-32 text"), ("hex", "not the name of a text encoding"):
+        with pytest.raises(InputError, match=message):
+            run(sheet, "b.csv", "--encoding", wrong)
+
+
 def test_two_stray_quotes_are_pointed_out(tmp_path, run):
     run(write(tmp_path / "a.csv", 'id,term,x\n1,"big,a\n2,seizure,b\n3,head",c\n'))
     assert "line 2: a quoted cell that seems to hold whole rows" in run.stderr
