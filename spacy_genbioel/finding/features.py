@@ -31,7 +31,7 @@ from .words import AFFINITY, EDGE_WORD, FREQUENCY, IS_MINOR, IS_NUMBER, KNOWN, S
 
 NEIGHBOURS = 4  # words whose traits lead the row: the one before, the first, the last, and the one after
 _BREAK_KINDS = 7
-_OWN_COLUMNS = 69
+_OWN_COLUMNS = 74
 _CONJUNCTIONS = ("and", "or", "nor", "y", "o", "e", "ni")
 _EXACT_KIND = KINDS.index("exact")
 
@@ -46,12 +46,13 @@ class Names(NamedTuple):
     kinds: np.ndarray
     sources: np.ndarray
     children: np.ndarray
+    classes: np.ndarray  # for the MeSH finder; else 0
     conjunctions: np.ndarray
 
     @classmethod
-    def of(cls, kb: Vocabulary) -> "Names":
+    def of(cls, kb: Vocabulary, classes: np.ndarray) -> "Names":
         own = (kb.synonym_concepts, kb.first_synonym, kb.synonym_kinds, kb.synonym_sources, kb.children.offsets)
-        return cls(kb.name_synonyms.offsets, kb.name_synonyms.values, *own, word_hashes(_CONJUNCTIONS))
+        return cls(kb.name_synonyms.offsets, kb.name_synonyms.values, *own, classes, word_hashes(_CONJUNCTIONS))
 
 
 @compiled
@@ -186,6 +187,7 @@ def _standing(name: int, names: Names, lexicon: Lexicon, out: np.ndarray) -> Non
     for synonym in synonyms:
         concept = names.concepts[synonym]
         out[3], out[4] = min(out[3], names.kinds[synonym] > _EXACT_KIND), min(out[4], names.sources[synonym] > 0)
+        out[8 + names.classes[concept]] = 1
         out[5] = max(out[5], names.firsts[concept] == synonym)
         out[6] = max(out[6], np.log1p(min(names.children[concept + 1] - names.children[concept], 50)))
         out[7] = max(out[7], np.log(min(names.firsts[concept + 1] - names.firsts[concept], 20)))
@@ -210,7 +212,7 @@ def _describe(
         _match(proposal, rows[proposal[GAP_START] : proposal[GAP_END]], words, out[43:])
         out[52] = is_coordinated(proposal, tokens, rows, words, names)
         _overlaps(proposal[FIRST], proposal[LAST], reach, out[53:])
-        out[67], out[68] = proposal[HEADING] > 0, proposal[SWAPPED]
+        out[72], out[73] = proposal[HEADING] > 0, proposal[SWAPPED]
         if proposal[NAME] != NO_NAME:
             _standing(proposal[NAME], names, lexicon, out[59:])
     return matrix

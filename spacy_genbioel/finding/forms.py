@@ -18,9 +18,10 @@ class Forms(NamedTuple):
     spellings: list[str]  # normalised
     stems: list[str]
     keys: np.ndarray
+    parts: np.ndarray  # [words, 2]: the keys of the prefix, or 0, and of the rest
 
 
-def keys_of(stems: Sequence[str]) -> np.ndarray:
+def _parts(stems: Sequence[str]) -> np.ndarray:
     """A phrase's key is the sum of its words', whatever their order. Fillers have 0.
 
     A prefix counts as a word, so "pre-auricular" and "preauricular" have the same sum.
@@ -32,12 +33,12 @@ def keys_of(stems: Sequence[str]) -> np.ndarray:
         root += "*" * (stem[cut + len(root) :] in _DISEASED)
         is_doubled = len(root) > 4 and root[-1] == root[-2] and root[-1] in "bdgmnprt"  # as in "scarring"
         parts += (root_of(stem[:cut]), root[: len(root) - is_doubled])
-    hashes = (word_hashes(parts) ^ _NO_HASH) >> 7  # so that no sum overflows
-    return hashes[::2] + hashes[1::2]
+    return ((word_hashes(parts) ^ _NO_HASH) >> 7).reshape(-1, 2)  # so that no sum overflows
 
 
 def forms_of(words: Sequence[str]) -> Forms:
     spellings = [word.lower() if word.isascii() and word.isalnum() else normalize(word) for word in words]
     spellings = [NUMERALS.get(word, word) if len(word) > 1 else word for word in spellings]
     stems = list(map(stem_of, spellings))
-    return Forms(spellings, stems, keys_of(stems))
+    parts = _parts(stems)
+    return Forms(spellings, stems, parts.sum(1), parts)

@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..core.arrays import offsets_of, run_starts
+from ..core.arrays import offsets_of
 from ..core.kernels import compiled, frozen
 from ..core.progress import progress
 from ..kb import Vocabulary
 from ..kb.store import open_index, save_index
-from .forms import forms_of
+from .forms import Forms, forms_of
 from .swaps import swaps_of
 from .tokens import hashed, tokenize, word_hashes
 
@@ -86,6 +86,13 @@ def _as_words(names: Iterable[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
     return np.concatenate(words), np.concatenate(owners), list(numbers)
 
 
+def _uses(roots: np.ndarray, forms: Forms, words: np.ndarray) -> np.ndarray:
+    """How often each root is among some words, whole or as a part."""
+    counts = np.bincount(words, minlength=len(forms.keys))
+    weights = np.concatenate([counts, *[counts * (forms.parts[:, 0] != 0)] * 2])
+    return np.bincount(roots.searchsorted([forms.keys, *forms.parts.T]).ravel(), weights, len(roots)).astype(np.int32)
+
+
 class Lexicon(NamedTuple):
     offsets: np.ndarray  # each name's bounds in `words`, which leaves out fillers
     words: np.ndarray
@@ -117,19 +124,13 @@ class Lexicon(NamedTuple):
         names = ((lengths > 0) & (lengths <= MOST_WORDS)).nonzero()[0]
         names = names[keys[names].argsort(kind="stable")].astype(np.int32)
 
-        order, stems = forms.keys.argsort(), word_hashes(forms.stems)
-        firsts, by_stem = run_starts(forms.keys[order]), stems.argsort()
-        uses, last_uses = (
-            np.add.reduceat(np.bincount(used, minlength=len(texts))[order], firsts).astype(np.int32)
-            for used in (words, words[offsets[1:][lengths > 0] - 1])
-        )
+        roots, stems = np.unique([forms.keys, *forms.parts.T]), word_hashes(forms.stems)
+        root_of, is_word, by_stem = roots.searchsorted(forms.keys), np.zeros(len(roots), bool), stems.argsort()
+        is_word[root_of] = [len(text) > 2 and text.isalpha() for text in texts]
+        uses, last_uses = (_uses(roots, forms, used) for used in (words, words[offsets[1:][lengths > 0] - 1]))
         capitalised = _capitalised(kb.synonyms.values, kb.synonyms.offsets, kb.synonym_names, total)
         of_words = (offsets, words, capitalised, word_hashes(forms.spellings), stems, forms.keys)
-        roots, is_word = (
-            forms.keys[order[firsts]],
-            np.array([len(texts[word]) > 2 and texts[word].isalpha() for word in order[firsts].tolist()], bool),
-        )
-        swaps = swaps_of(kb, offsets, roots.searchsorted(forms.keys).astype(np.int32)[words], roots, is_word)
+        swaps = swaps_of(kb, offsets, root_of.astype(np.int32)[words], roots, is_word)
         of_roots = (roots, uses, last_uses, swaps, stems[by_stem], forms.keys[by_stem])
         return cls(*map(frozen, (*of_words, keys[names], names, filter_, *of_roots)))
 

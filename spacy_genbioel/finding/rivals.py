@@ -12,14 +12,15 @@ from .proposals import FIRST, GAP_END, GAP_START, KIND, LAST, NAME, NAMED, NO_NA
 from .spans import Spans
 from .words import AFFINITY, IS_MINOR, Words
 
-_LINK_COLUMNS, _WORD_COLUMNS, _RIVAL_COLUMNS = 8, 8, 15
+_LINK_COLUMNS, _WORD_COLUMNS, _RIVAL_COLUMNS = 14, 8, 15
 _FARTHEST_RIVAL = 2 * MOST_WORDS  # tokens
 
 
 class Links(NamedTuple):
-    """For each span. `gate` is the gate's probability; the others are of the best candidate, or 0 if it has none."""
+    """For each span. The first two are the gate's; the others are of the best candidate, or 0 if it has none."""
 
     gate: np.ndarray
+    label: np.ndarray  # its likeliest output
     synonym: np.ndarray
     concept: np.ndarray
     score: np.ndarray
@@ -34,6 +35,7 @@ def _own(proposal: np.ndarray, row: int, links: Links, names: Names, out: np.nda
     out[3], out[4] = links.is_sure[row], names.firsts[concept] == links.synonym[row]
     out[5] = np.log1p(min(names.children[concept + 1] - names.children[concept], 50))
     out[6] = np.log(min(names.firsts[concept + 1] - names.firsts[concept], 20))
+    out[8], out[9 + names.classes[concept]] = links.label[row], 1
     if proposal[NAME] != NO_NAME:
         for synonym in names.synonyms[names.offsets[proposal[NAME]] : names.offsets[proposal[NAME] + 1]][:100]:
             out[7] = max(out[7], names.concepts[synonym] == concept)

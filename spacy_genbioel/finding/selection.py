@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..core.kernels import compiled
+from ..table.candidates import pair_keys
 from .features import Names, is_coordinated
-from .proposals import FIRST, LAST, NAME, NO_NAME, is_plain
-from .rivals import any_in_gap
+from .proposals import FIRST, KIND, LAST, NAME, NO_NAME, SHORT_FORM, is_plain
+from .rivals import Links, any_in_gap
 from .spans import Spans
 from .tokens import Tokens
 from .words import Words
@@ -43,6 +44,16 @@ def winners(spans: Spans, names: Names, scores: np.ndarray, passes: np.ndarray) 
     order = np.lexsort((-table[:, LAST], table[:, FIRST], -scores))
     coordinated = _coordinated(table, spans.tokens, spans.rows, spans.words, names)
     return _winners(table, order[passes[order]], coordinated, len(spans.rows))
+
+
+def with_short_forms(spans: Spans, links: Links, scores: np.ndarray) -> np.ndarray:
+    """The scores, raised for each defined short form to the best that its concept has in its text."""
+    is_short = (spans.table[:, KIND] == SHORT_FORM) & (links.score > 0.5)
+    if not is_short.any():
+        return scores
+    groups, best = np.unique(pair_keys(spans.documents, links.concept), return_inverse=True)[1], np.zeros_like(scores)
+    np.maximum.at(best, groups, scores)
+    return np.where(is_short, best[groups], scores)
 
 
 def nested_names(spans: Spans, wins: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from ..kb import Vocabulary
 from ..mentions.abbreviations import find_abbreviations
 from ..table.candidates import pair_keys
 from .lexicon import Lexicon
-from .model import FinderModel
+from .model import SpanModel
 from .phrases import Phrases
 from .proposals import (
     COLUMNS,
@@ -103,7 +103,7 @@ def _merged(table: np.ndarray, added: np.ndarray) -> np.ndarray:
 
 
 class Proposer:
-    def __init__(self, kb: Vocabulary, lexicon: Lexicon, model: FinderModel) -> None:
+    def __init__(self, kb: Vocabulary, lexicon: Lexicon, model: SpanModel) -> None:
         self.kb, self.lexicon, self.model = kb, lexicon, model
         self._word_table = WordTable(lexicon, model)
 

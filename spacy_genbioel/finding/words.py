@@ -10,7 +10,7 @@ from ..core.kernels import compiled
 from ..mentions.word_forms import nouns_of
 from .forms import forms_of
 from .lexicon import WHOLE, Lexicon, may_hold
-from .model import ENDINGS, FinderModel
+from .model import ENDINGS, SpanModel
 from .tokens import Tokens, code_points, word_hashes
 from .typos import corrected
 
@@ -77,13 +77,14 @@ def _other_forms(lexicon: Lexicon, spellings: list[str], own: np.ndarray) -> np.
     return found
 
 
-def _describe(texts: list[str], lexicon: Lexicon, model: FinderModel) -> Words:
-    spellings, stems, keys = forms_of(texts)
+def _describe(texts: list[str], lexicon: Lexicon, model: SpanModel) -> Words:
+    spellings, stems, keys, parts = forms_of(texts)
     places, is_listed = locate(model.stems, text_hashes(stems))
     rows, lengths = (places + 1) * is_listed, np.fromiter(map(len, stems), np.int64, len(stems))
     traits = np.zeros((len(texts), TRAITS + model.vectors.shape[1]), np.float32)
 
-    others, is_strange = _other_forms(lexicon, spellings, keys), ~locate(lexicon.roots, keys)[1] & (keys != 0)
+    has_known_parts = (locate(lexicon.roots, parts)[1] | (parts == 0)).all(1)
+    others, is_strange = _other_forms(lexicon, spellings, keys), ~locate(lexicon.roots, keys)[1] & ~has_known_parts
     traits[:, VARIED] = is_varied = is_strange & (others != 0)
     keys, others = np.where(is_varied, others, keys), others * ~is_varied
     suspects = (is_strange & ~is_varied & ~is_listed & (lengths >= _SHORTEST_TYPO)).nonzero()[0]
@@ -92,7 +93,7 @@ def _describe(texts: list[str], lexicon: Lexicon, model: FinderModel) -> Words:
 
     places, is_known = locate(lexicon.roots, keys)
     uses = lexicon.uses[places] * is_known
-    traits[:, KNOWN] = is_known | (keys == 0)
+    traits[:, KNOWN] = is_known | has_known_parts
     traits[:, SHARE] = np.log((uses + 0.1) / (len(lexicon.capitalised) + 2000))
     traits[:, FREQUENCY : COMMONNESS + 1] = model.frequencies[rows]
     traits[:, AFFINITY] = traits[:, SHARE] - traits[:, FREQUENCY]
@@ -115,7 +116,7 @@ def _describe(texts: list[str], lexicon: Lexicon, model: FinderModel) -> Words:
 class WordTable:
     """Threads can share one: rows are only added, and a table that is full is replaced, not emptied."""
 
-    def __init__(self, lexicon: Lexicon, model: FinderModel) -> None:
+    def __init__(self, lexicon: Lexicon, model: SpanModel) -> None:
         self._lexicon, self._model = lexicon, model
         self._lock = ForkSafeLock()
         self._renew(_CAPACITY)

@@ -32,7 +32,7 @@ from .model import Model
 from .querying import QueryBuilder
 
 PAPER_BEAMS = 5
-LEXICON = "lexicon-1"  # a change to the finder's words or keys needs a new number
+LEXICON = "lexicon-2"  # a change to the finder's words or keys needs a new number
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 
 from ..core.errors import InputError
-from ..finding.labels import ConceptLabels
-from ..finding.selection import nested_names, winners
+from ..finding.labels import MESH_LABELS, ConceptLabels
+from ..finding.selection import nested_names, winners, with_short_forms
 from ..finding.spans import Proposer
 from ..mentions.context import mentions_in
 from ..mentions.mention import Mention
@@ -63,10 +63,12 @@ class Finder:
                 f"the vocabulary's types give {self.labels.names[:_MOST_LABELS_NAMED]}"
             )
         model, self._link_documents, self._context_chars = builder.model, link_documents, context_chars
-        propose = Proposer(self.kb, builder.lexicon, model.finder)
+        is_covered = settings.labels and all(label.upper() in MESH_LABELS for label in settings.labels)
+        own = model.finder.mesh if self.labels.is_mesh and is_covered else model.finder.general
+        propose = Proposer(self.kb, builder.lexicon, own)
         cascade = corrected(builder.whole(model.ranker, *builder.pre_ranked(model.ranker)), corrections)
         self.examine = Examiner(propose, cascade, context_chars)
-        self.threshold = model.finder.threshold if settings.threshold is None else settings.threshold
+        self.threshold = own.threshold if settings.threshold is None else settings.threshold
         self._relink_below = _relink_below(builder, settings)
         self._reviewed = Reviewed(corrections, propose, self._link_spans, self._label_of) if corrections else None
 
@@ -97,21 +99,22 @@ class Finder:
 
     def _links(self, examined: Examined, rows: np.ndarray) -> tuple[list[Link], np.ndarray]:
         """Some spans' links, and their first concepts."""
-        is_sure, concepts = examined.links.is_sure[rows], examined.links.concept[rows]
-        named = self._named_links(examined.links.synonym[rows[is_sure]])
-        ranked = self._ranked_links(examined, examined.queries[rows[~is_sure]])
-        links = [next(named if flag else ranked) for flag in is_sure.tolist()]
-        if len(unsure := (examined.links.score[rows] < self._relink_below).nonzero()[0]):
-            relinked = self._link_documents(self.examine.mentions(examined.spans.take(rows[unsure])))
-            for place, link in zip(unsure.tolist(), (link for own in relinked for link in own), strict=True):
-                if link:
-                    links[place], concepts[place] = link, self.kb.row(link[0].id)
+        found, by_name = examined.links, examined.queries[rows] < 0
+        named = self._named_links(found.synonym[rows[by_name]])
+        ranked = self._ranked_links(examined, examined.queries[rows[~by_name]])
+        links, concepts = [next(named if flag else ranked) for flag in by_name.tolist()], found.concept[rows]
+        if len(unsure := (found.score[rows] < self._relink_below).nonzero()[0]):
+            mentions = self.examine.mentions(examined.spans.take(rows[unsure]), found.label[rows[unsure]])
+            relinked = (link for own in self._link_documents(mentions) for link in own)
+            for place, link in zip(unsure.tolist(), relinked, strict=True):
+                if link.id:
+                    links[place], concepts[place] = link, self.kb.row(link.id)
         return links, concepts
 
     def choose(self, examined: Examined, nested: bool) -> list[list[Match]]:
         spans, linked = examined.spans, examined.links
         has_bounds, scores = self.examine.scores(examined).T
-        scores = np.maximum(scores, _UNOPPOSED * linked.gate * linked.is_sure)
+        scores = with_short_forms(spans, linked, np.maximum(scores, _UNOPPOSED * linked.gate * linked.is_sure))
         is_found = wins = winners(
             spans, self.examine.names, has_bounds, (scores >= self.threshold) & (linked.score > 0)
         )

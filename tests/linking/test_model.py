@@ -76,7 +76,7 @@ def test_a_released_folder_has_its_values_checked(released, tmp_path, name, tens
 
 def test_the_shipped_models_manifest_says_what_each_part_learnt_from(tiny_model, tmp_path):
     shipped = Model.open().learnt_from
-    assert all(shipped[part][-1]["vocabularies"] for part in ("generator", "word_vectors", "ranker"))
+    assert all(shipped[part][-1]["vocabularies"] for part in ("generator", "word_vectors", "ranker", "finder"))
     Model.open(tiny_model).save(tmp_path)
     records = json.loads((tmp_path / "manifest.json").read_text())["learnt_from"]
-    assert records == {"generator": [], "word_vectors": shipped["word_vectors"]}
+    assert records == {"generator": [], "word_vectors": shipped["word_vectors"], "finder": shipped["finder"]}

@@ -7,7 +7,8 @@ import numpy as np
 import typer
 
 from spacy_genbioel.core.arrays import Arrays, text_hashes
-from spacy_genbioel.finding.model import ENDINGS, FinderModel
+from spacy_genbioel.finding.labels import MESH_LABELS
+from spacy_genbioel.finding.model import ENDINGS, FinderModel, SpanModel
 from spacy_genbioel.finding.spans import Proposer
 from spacy_genbioel.kb.normalize import normalize, stem_of
 from spacy_genbioel.linking.building import Builder
@@ -20,20 +21,27 @@ from ..mentions import split_documents
 from ..vocabularies import TITLES
 from ..word_vectors import english_words
 from .examples import chooser_examples, gate_examples
-from .material import CORPORA, Material, material
-from .networks import WIDTH, fit_chooser, fit_gate
+from .material import CORPORA, Material, material, mesh_material
+from .networks import WIDTH, Settings, fit_chooser, fit_gate
 
 DATA = {
     "vocabularies": TITLES,
-    "corpora": ["the train splits of CRAFT, NLM-Gene, Linnaeus, BC5CDR and NCBI-disease", "notes made by rule"],
+    "corpora": [
+        "CRAFT train",
+        "NLM-Gene train",
+        "Linnaeus train",
+        "BC5CDR train and dev",
+        "NCBI-disease train and dev",
+    ],
 }
-THRESHOLD = 0.35
+# Chosen on dev splits. The general finder must not lean on the words that it has seen; MeSH's can.
+GENERAL = Settings(5, 9, common_words=1500, hidden_words=0.5, noise=0.25, weight_decay=0.3, threshold=0.35)
+MESH = Settings(14, 20, common_words=8000, hidden_words=0.15, noise=0.2, weight_decay=0.1, threshold=0.45)
 _FEWEST_DOCUMENTS = 4  # below this a word counts as unseen, as most rare words of a user's texts are
-_COMMON_WORDS = 1500
 
 
-def word_tables(data: Path, model: Model) -> tuple[Arrays, np.ndarray, np.ndarray]:
-    """How frequent each stem is in papers and in English; then its meaning, and whether it is common."""
+def word_tables(data: Path, model: Model) -> tuple[Arrays, np.ndarray]:
+    """How frequent each stem is in papers and in English, and its meaning."""
     texts = {one.id: one.text for name in CORPORA for one in split_documents(data, name, "train")}
     uses, documents = Counter[str](), Counter[str]()
     for text in texts.values():
@@ -55,20 +63,25 @@ def word_tables(data: Path, model: Model) -> tuple[Arrays, np.ndarray, np.ndarra
     table = np.array([np.zeros_like(next(iter(meanings.values()))), *map(meanings.get, stems.tolist())], np.float32)
     table /= np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-6) / 4
     vectors = {"vectors": np.zeros((len(table), WIDTH), np.float16), "endings": np.zeros((ENDINGS, WIDTH), np.float16)}
-    return {"stems": stems, "frequencies": frequencies, **vectors}, table, shares >= np.sort(shares)[-_COMMON_WORDS]
+    return {"stems": stems, "frequencies": frequencies, **vectors}, table
 
 
-def examiner_for(one: Material, model: Model, arrays: Arrays) -> Examiner:
+def examiner_for(one: Material, model: Model, arrays: Arrays, labels: tuple[str, ...] = ()) -> Examiner:
     builder = Builder.of(one.kb, model, hardware_for(model, LinkerSettings.of()))
     cascade = builder.whole(model.ranker, *builder.pre_ranked(model.ranker))
-    return Examiner(Proposer(one.kb, builder.lexicon, FinderModel(arrays, THRESHOLD)), cascade, 144)
+    return Examiner(Proposer(one.kb, builder.lexicon, SpanModel(arrays, 0, labels)), cascade, 144)
 
 
 def fit_finder(data: Path, work: Path, model: Model) -> FinderModel:
-    (arrays, meanings, is_common), sets = word_tables(data, model), material(data, work)
-    arrays |= fit_gate([gate_examples(one, examiner_for(one, model, arrays)) for one in sets], meanings, is_common)
-    arrays |= fit_chooser([chooser_examples(one, examiner_for(one, model, arrays)) for one in sets])
-    return FinderModel(arrays, THRESHOLD)
+    tables, meanings = word_tables(data, model)
+
+    def fitted(sets: list[Material], settings: Settings, labels: tuple[str, ...] = ()) -> SpanModel:
+        examples = [gate_examples(one, examiner_for(one, model, tables, labels)) for one in sets]
+        arrays = tables | fit_gate(examples, meanings, tables["frequencies"][:, 0], settings)
+        examples = [chooser_examples(one, examiner_for(one, model, arrays, labels)) for one in sets]
+        return SpanModel(arrays | fit_chooser(examples, settings), settings.threshold, labels)
+
+    return FinderModel(fitted(material(data, work), GENERAL), fitted(mesh_material(data, work), MESH, MESH_LABELS))
 
 
 def main(data: Path, model: Path, work: Path = Path("runs")) -> None:

@@ -29,6 +29,7 @@ class _Judged(NamedTuple):
     is_right: np.ndarray  # and its concept
     is_inside: np.ndarray  # it lies within a mention
     is_inside_unknown: np.ndarray  # within a phrase of which the vocabulary has no concept
+    is_chemical: np.ndarray  # by that mention's label
     touches: np.ndarray
     touches_own: np.ndarray  # a mention of its concept
 
@@ -40,11 +41,11 @@ def _judge(material: Material, spans: Spans, concepts: np.ndarray) -> _Judged:
         notes.append({})
         for note in document.annotations:
             for block in range(note.start // 64, note.end // 64 + 1):
-                notes[-1].setdefault(block, []).append((note.start, note.end, rows_of(note.ids)))
+                notes[-1].setdefault(block, []).append((note.start, note.end, note.label.lower(), rows_of(note.ids)))
     table = np.zeros((len(spans), len(_Judged._fields)), bool)
     for row, ((document, start, end), concept) in enumerate(zip(spans.offsets(), concepts.tolist(), strict=True)):
         for block in range(start // 64, end // 64 + 1):
-            for first, last, gold in notes[document].get(block, ()):
+            for first, last, label, gold in notes[document].get(block, ()):
                 if first < end and start < last:
                     is_same, is_inside = (first, last) == (start, end), first <= start and end <= last
                     is_own = concept in gold
@@ -53,6 +54,7 @@ def _judge(material: Material, spans: Spans, concepts: np.ndarray) -> _Judged:
                         is_same and is_own,
                         is_inside,
                         is_inside and not gold,
+                        is_same and label == "chemical",
                         True,
                         is_own,
                     )
@@ -100,9 +102,13 @@ def gate_examples(material: Material, examiner: Examiner) -> Examples:
         wrong = kind & ~targets & is_known
         chances[wrong] = min(1, most * max(targets.sum(), 200) / max(1, wrong.sum()))
     is_kept = is_known & (rng.random(len(spans)) < chances)
-    kept = spans.take(is_kept)
+    kept, outputs = (
+        spans.take(is_kept),
+        [~judged.is_chemical, judged.is_chemical] if examiner.propose.model.labels else [True],
+    )
+    targets = np.column_stack([targets & output for output in outputs])
     weights = material.weight * _repeats(kept) / chances[is_kept]
-    return Examples(describe(kept.table).astype(np.float16), _words(kept), targets[is_kept, None], weights)
+    return Examples(describe(kept.table).astype(np.float16), _words(kept), targets[is_kept], weights)
 
 
 def chooser_examples(material: Material, examiner: Examiner) -> Examples:

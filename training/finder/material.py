@@ -10,18 +10,17 @@ import numpy as np
 
 from spacy_genbioel import Concept, Vocabulary, load_vocabulary
 from spacy_genbioel.corpora.document import Document
+from spacy_genbioel.finding.labels import CHEMICAL, DISEASE, LESSER_CHEMICAL, OTHER, ConceptLabels
 from spacy_genbioel.kb import ReadOptions, read_concepts
 
 from ..datasets import DATASETS, DOID
 from ..made_mentions import held_out_names
 from ..mentions import CRAFT, split_documents
-from ..vocabularies import PARTS, compiled, whole_part
+from ..vocabularies import PARTS, compiled, natural_names, whole_part
 from ..word_vectors import english_words
 from .notes import described_parts, notes, phrases_of, spliced
 
 CORPORA = [*CRAFT, "nlm-gene", "linnaeus", "bc5cdr", "ncbi"]
-# BC5CDR's chemicals leave out proteins, enzymes, nucleic acids, mixtures and classes of action.
-_NOT_CHEMICALS = "D011506 D045762 D009696 D045424 D001685 D001697 D004364 D020164 D006730".split()
 _BODILY_QUALITIES = {"PATO:0000051", "PATO:0000140", "PATO:0000014"}  # morphology, position and colour
 _NOUN_ENDINGS = ("ity", "ion", "th", "ness", "ure")
 
@@ -32,18 +31,6 @@ class Material(NamedTuple):
     documents: list[Document]
     weight: float = 1
     unmarked: np.ndarray | None = None  # for each concept, whether the corpus passes over its mentions
-
-
-def _under(kb: Vocabulary, ids: list[str]) -> np.ndarray:
-    found = np.zeros(len(kb), bool)
-    for one in filter(kb.__contains__, ids):
-        found[kb.hierarchy.under(kb.row(one))] = True
-    return found
-
-
-def _typed(kb: Vocabulary, name: str) -> np.ndarray:
-    rows, types = kb.concept_types.gather(np.arange(len(kb)))
-    return np.bincount(rows, types == kb.types.index(name), len(kb)) > 0
 
 
 def _diseases(data: Path) -> list[Document]:
@@ -58,9 +45,9 @@ def papers(data: Path, work: Path, rng: Random) -> Iterator[Material]:
     for name in CORPORA[:-2]:
         yield Material(name, DATASETS[name].kb(data), split_documents(data, name, "train"))
     mesh, cdr = load_vocabulary("mesh"), split_documents(data, "bc5cdr", "train")
-    is_disease = _typed(mesh, "C") | _under(mesh, ["D001523"])
-    is_marked = is_disease | (_typed(mesh, "D") & ~_under(mesh, _NOT_CHEMICALS))
-    yield Material("BC5CDR", mesh, cdr, 1.5, ~is_marked)
+    classes = ConceptLabels(mesh).classes()
+    is_disease = classes == DISEASE
+    yield Material("BC5CDR", mesh, cdr, 1.5, classes > CHEMICAL)
     diseases = _diseases(data)
     of_mesh = compiled(work, "MeSH's diseases", lambda: map(mesh.concept, is_disease.nonzero()[0].tolist()))
     yield Material("diseases", of_mesh, diseases)
@@ -101,7 +88,7 @@ def made(data: Path, work: Path, rng: Random) -> Iterator[Material]:
     kb = compiled(work, "described parts", concepts.copy)
     phrase = phrases_of(concepts, others)
     yield Material("findings", kb, notes(concepts, phrase, body + treatments[::2], 5000, rng))
-    yield Material("findings in abstracts", kb, spliced(_diseases(data), phrase, rng))
+    yield Material("findings in abstracts", kb, spliced(_diseases(data), lambda _: phrase, rng))
 
     for title, strangers, count in (
         ("MeSH diseases", body + treatments, 1200),
@@ -129,3 +116,41 @@ def made(data: Path, work: Path, rng: Random) -> Iterator[Material]:
 
 def material(data: Path, work: Path) -> list[Material]:
     return [*papers(data, work, Random(0)), *made(data, work, Random(1))]
+
+
+def _labelled(documents: list[Document], label: str) -> list[Document]:
+    return [
+        replace(one, annotations=[replace(note, label=label) for note in one.annotations if note.ids])
+        for one in documents
+    ]
+
+
+def mesh_material(data: Path, work: Path) -> list[Material]:
+    """For the finder of MeSH's diseases and chemicals, which BC5CDR defines."""
+    mesh, rng = load_vocabulary("mesh"), Random(2)
+    classes = ConceptLabels(mesh).classes()
+    cdr, ncbi = (
+        [one for split in ("train", "dev") for one in split_documents(data, name, split)] for name in CORPORA[-2:]
+    )
+
+    def headings(kind: int) -> list[Concept]:
+        own = (mesh.concept(row) for row in (classes == kind).nonzero()[0].tolist() if mesh.ids[row][0] == "D")
+        return [one for one in natural_names(own) if one.names[0].count(" ") < 3]
+
+    drugs = [one for one in headings(LESSER_CHEMICAL) if "NLM" in mesh[one.id].name_sources]  # such as insulin
+    concepts = {"disease": headings(DISEASE), "chemical": headings(CHEMICAL) + drugs}
+    phrases = {label: phrases_of(own, []) for label, own in concepts.items()}
+    strangers = [one.names[0].lower() for one in headings(OTHER) if set(one.types) & set("AEGILMN")]
+    written = [
+        one
+        for label, count in (("disease", 2500), ("chemical", 1000))
+        for one in _labelled(notes(concepts[label], phrases[label], strangers, count, rng), label)
+    ]
+    return [
+        Material("BC5CDR", mesh, cdr, 2),
+        Material(
+            "NCBI-disease", mesh, _labelled(ncbi, "disease"), 0.7, (classes == CHEMICAL) | (classes == LESSER_CHEMICAL)
+        ),
+        Material("other names in BC5CDR", mesh, spliced(cdr[::2], lambda note: phrases[note.label.lower()], rng), 0.4),
+        Material("notes", mesh, written, 0.7),
+    ]

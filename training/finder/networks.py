@@ -1,6 +1,7 @@
 """Fitting the gate, with a small vector for each word, and the chooser."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,12 +19,18 @@ from .examples import Examples
 WIDTH = 16  # of a word's vector
 _BATCH = 1024
 _RATE = 5e-3
-_WEIGHT_DECAY = 0.3
-_NOISE = 0.25  # on the inputs, in standard deviations
-_HIDDEN_WORDS = 0.5  # so that it also learns to do without knowing a span's words, as on a new vocabulary
-_GATE_SIZES, _GATE_EPOCHS = (48, 16), 5
-_CHOOSER_SIZES, _CHOOSER_EPOCHS = (96, 32), 9
+_GATE_SIZES, _CHOOSER_SIZES = (48, 16), (96, 32)
 _VECTOR_COLUMNS = np.add.outer(np.arange(NEIGHBOURS) * (TRAITS + WIDTH) + TRAITS, np.arange(WIDTH)).ravel()
+
+
+class Settings(NamedTuple):
+    gate_epochs: int
+    chooser_epochs: int
+    common_words: int  # those that get a vector of their own
+    hidden_words: float  # the share of spans whose words it does not see, as it will not on a new vocabulary
+    noise: float  # on the inputs, in standard deviations
+    weight_decay: float
+    threshold: float
 
 
 class _Vectors(nn.Module):
@@ -49,22 +56,31 @@ def _joined(examples: list[Examples]) -> Examples:
     return Examples(*map(np.concatenate, zip(*examples, strict=True)))
 
 
-def _fit(name: str, examples: Examples, sizes: tuple[int, ...], epochs: int, vectors: _Vectors | None = None) -> Arrays:
+def _fit(
+    name: str,
+    examples: Examples,
+    sizes: tuple[int, ...],
+    epochs: int,
+    settings: Settings,
+    vectors: _Vectors | None = None,
+) -> Arrays:
     features, words, targets, weights = map(torch.from_numpy, examples)
     sample = features[:: len(features) // 50_000 + 1].float()
     center, scale = sample.mean(0), sample.std(0).clamp(0.25)
     center[_VECTOR_COLUMNS], scale[_VECTOR_COLUMNS] = 0, 1
     layers = nn.ModuleList(nn.Linear(*shape) for shape in pairwise([features.shape[1], *sizes, targets.shape[1]]))
     optimizer = torch.optim.AdamW(
-        [*layers.parameters(), *(vectors.parameters() if vectors else ())], weight_decay=_WEIGHT_DECAY, fused=True
+        [*layers.parameters(), *(vectors.parameters() if vectors else ())],
+        weight_decay=settings.weight_decay,
+        fused=True,
     )
     steps = epochs * len(features) // _BATCH
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.1)
-    weights, noise = (weights / weights.mean()).float(), torch.randn(8 * _BATCH, features.shape[1]) * _NOISE
+    weights, noise = (weights / weights.mean()).float(), torch.randn(8 * _BATCH, features.shape[1]) * settings.noise
     for step in progress(range(steps), name.title(), "steps"):
         rows, offset = torch.randint(len(features), (_BATCH,)), step * 131 % (7 * _BATCH)
         values = (features[rows].float() - center) / scale + noise[offset : offset + _BATCH]
-        is_shown = (torch.rand(_BATCH, 2) > torch.tensor([_HIDDEN_WORDS / 3, _HIDDEN_WORDS]))[:, [0, 1, 1, 0], None]
+        is_shown = (torch.rand(_BATCH, 2) > torch.tensor([1 / 3, 1]) * settings.hidden_words)[:, [0, 1, 1, 0], None]
         own = vectors(words[rows].long()) if vectors else values[:, _VECTOR_COLUMNS].view(_BATCH, NEIGHBOURS, WIDTH)
         values[:, _VECTOR_COLUMNS] = (own * is_shown).flatten(1)
         for number, layer in enumerate(layers):
@@ -83,15 +99,15 @@ def _fit(name: str, examples: Examples, sizes: tuple[int, ...], epochs: int, vec
     }
 
 
-def fit_gate(examples: list[Examples], meanings: np.ndarray, is_common: np.ndarray) -> Arrays:
+def fit_gate(examples: list[Examples], meanings: np.ndarray, frequencies: np.ndarray, settings: Settings) -> Arrays:
     torch.manual_seed(0)
-    vectors = _Vectors(meanings, is_common)
-    arrays = _fit("gate", _joined(examples), _GATE_SIZES, _GATE_EPOCHS, vectors)
+    vectors = _Vectors(meanings, frequencies > np.sort(frequencies)[-settings.common_words])
+    arrays = _fit("gate", _joined(examples), _GATE_SIZES, settings.gate_epochs, settings, vectors)
     with torch.no_grad():
         tables = {"vectors": vectors.of_stems(torch.arange(len(meanings))), "endings": vectors.endings.weight}
     return arrays | {name: table.detach().half().numpy() for name, table in tables.items()}
 
 
-def fit_chooser(examples: list[Examples]) -> Arrays:
+def fit_chooser(examples: list[Examples], settings: Settings) -> Arrays:
     torch.manual_seed(0)
-    return _fit("chooser", _joined(examples), _CHOOSER_SIZES, _CHOOSER_EPOCHS)
+    return _fit("chooser", _joined(examples), _CHOOSER_SIZES, settings.chooser_epochs, settings)

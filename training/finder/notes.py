@@ -129,15 +129,19 @@ def notes(concepts: list[Concept], phrase: Phrases, strangers: list[str], count:
     return documents
 
 
-def spliced(documents: list[Document], phrase: Phrases, rng: Random) -> list[Document]:
+def spliced(documents: list[Document], phrase_for: Callable[[Annotation], Phrases], rng: Random) -> list[Document]:
     """The texts, with another vocabulary's phrases where their mentions stood."""
     made = []
     for document in documents:
         text, found, done = "", [], 0
         for note in sorted(document.annotations, key=lambda note: note.start):
             if note.start >= done:
-                text, (wording, concept_id), done = text + document.text[done : note.start], phrase(rng), note.end
-                found.append(Annotation(len(text), len(text) + len(wording), ids=(concept_id,)))
+                text, (wording, concept_id), done = (
+                    text + document.text[done : note.start],
+                    phrase_for(note)(rng),
+                    note.end,
+                )
+                found.append(Annotation(len(text), len(text) + len(wording), note.label, (concept_id,)))
                 text += wording
         made.append(Document(document.id, text + document.text[done:], found))
     return made
