@@ -15,7 +15,7 @@ def nlp():
 
 @pytest.fixture(scope="module")
 def linker(nlp):
-    return nlp.get_pipe("genbioel_linker").linker
+    return nlp.get_pipe("genbioel_finder").linker
 
 
 def test_raw_text(nlp):

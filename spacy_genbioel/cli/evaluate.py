@@ -117,7 +117,7 @@ def evaluate(
     from ..evaluation.report import over_runs, report, write_errors
     from ..pipeline.annotating import Annotator
 
-    is_raw, recognition = raw_text or nested or ner is not None, chosen_recognition(linking.kb, ner, nested)
+    is_raw, recognition = raw_text or nested or ner is not None, chosen_recognition(linking, ner, nested)
     if is_raw and (train or protocol != "strict"):
         raise InputError("--train and --protocol are for gold spans, and not for raw text")
     if errors:

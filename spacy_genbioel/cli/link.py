@@ -38,12 +38,12 @@ def _blank_pipeline() -> "Language":
     return blank_pipeline()
 
 
-def chosen_recognition(kb: str, ner: str | None, nested: bool) -> "Recognition":
+def chosen_recognition(linking: options.Linking, ner: str | None, nested: bool) -> "Recognition":
     from ..pipeline.recognition import recognition_for
 
-    recognition = recognition_for(kb, ner)
-    if nested and not recognition.finds:
-        raise InputError("--nested needs the finder, so add --ner kb; an NER's own group of spans is --spans-key")
+    recognition = recognition_for(linking.kb, ner, linking.settings())
+    if nested and recognition.ner is not None:
+        raise InputError("--nested needs the finder, so leave out --ner; an NER's own group of spans is --spans-key")
     return recognition
 
 
@@ -104,7 +104,7 @@ def link(
     paths = files or [Path("-")]
     if output:
         check_output(format, output, [*files_read(paths), *linking.files(), ner, cues])
-    asserter, recognition = Asserter(cues), chosen_recognition(linking.kb, ner, nested)
+    asserter, recognition = Asserter(cues), chosen_recognition(linking, ner, nested)
     documents = read_files(input_files(paths), how, faults)
     first = list(islice(documents, 1))
     if not first:

@@ -26,7 +26,7 @@ Ner = Annotated[
     str | None,
     Option(
         help="What finds the mentions: kb for the vocabulary's own finder, shipped for our NER, or a spaCy pipeline.",
-        show_default="kb, but shipped with MeSH",
+        show_default="the finder; in MeSH, of diseases and chemicals",
     ),
 ]
 SpansKey = Annotated[str | None, Option(help="Take spans from this group of doc.spans.")]

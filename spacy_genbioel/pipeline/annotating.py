@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..corpora.document import Annotation, Document
 from ..corpora.gold import document_mentions
-from ..linking.link import NO_MENTION, Link, Match
+from ..linking.link import NO_MENTION, Link
 from ..linking.linker import Linker
 from ..mentions.assertion import Asserter
 from .recognition import Recognition
@@ -67,16 +67,6 @@ def add_assertions(document: Document, asserter: Asserter) -> None:
         document.annotations = [replace(note, assertion=own) for note, own in zip(notes, found, strict=True)]
 
 
-def _add_matches(document: Document, matches: list[Match]) -> None:
-    """The finder's mentions go where the NER has found none."""
-    taken = bytearray(len(document.text) * bool(document.annotations))
-    for note in document.annotations:
-        taken[note.start : note.end] = b"\1" * (note.end - note.start)
-    for start, end, label, link in (match for match in matches if not any(taken[match.start : match.end])):
-        document.annotations.append(Annotation(start, end, label, link.ids, link=link))
-    document.annotations.sort(key=lambda note: (note.start, -note.end))
-
-
 @dataclass
 class Annotator:
     """Links each document's own spans or, where it has none, those that it finds. Only an NER needs spaCy."""
@@ -95,6 +85,13 @@ class Annotator:
         assert self.recognition.ner is not None
         return load_ner(self.recognition.ner)
 
+    @cached_property
+    def _finding(self) -> Linker:
+        """The finder's default labels must not keep a file's own spans from being linked."""
+        linker, labels = self.linker, self.recognition.labels
+        settings = linker.settings.model_copy(update={"labels": labels})
+        return Linker(linker.builder, settings, corrections=linker.corrections) if labels else linker
+
     def _is_due(self, note: Annotation) -> bool:
         is_open = self.overwrite or not (note.ids or note.is_rejected)
         return is_open and (not note.label or self.linker.settings.covers(note.label))
@@ -108,20 +105,25 @@ class Annotator:
                     link = next(links)
                     document.annotations[place] = replace(note, ids=link.ids, link=link)
 
+    def _find(self, documents: list[Document]) -> None:
+        found = self._finding.find([document.text for document in documents], nested=self.nested)
+        for document, matches in zip(documents, found, strict=True):
+            document.annotations = [Annotation(*one[:3], one.link.ids, link=one.link) for one in matches]
+
+    def _recognise(self, documents: list[Document]) -> None:
+        find_entities(self._ner, documents, self.spans_key)
+        self._link(documents)
+        for document in documents:
+            document.annotations = [
+                note for note in document.annotations if note.link is None or note.link.verdict != NO_MENTION
+            ]
+
     def __call__(self, documents: Iterable[Document]) -> Iterator[Document]:
         for batch in _rounds(documents):
-            bare = [document for document in batch if not (document.annotations or document.unread_spans)]
-            if bare and self.recognition.ner is not None:
-                find_entities(self._ner, bare, self.spans_key)
-            self._link([document for document in batch if document.annotations])
-            for document in bare:  # a file's own spans stay, whatever a reviewer has said of their wording
-                document.annotations = [
-                    n for n in document.annotations if n.link is None or n.link.verdict != NO_MENTION
-                ]
-            if bare and self.recognition.finds:
-                found = self.linker.find([document.text for document in bare], nested=self.nested)
-                for document, matches in zip(bare, found, strict=True):
-                    _add_matches(document, matches)
+            if marked := [document for document in batch if document.annotations]:
+                self._link(marked)
+            if bare := [document for document in batch if not (document.annotations or document.unread_spans)]:
+                (self._find if self.recognition.ner is None else self._recognise)(bare)
             for document in batch:
                 if self.asserter:
                     add_assertions(document, self.asserter)

@@ -47,15 +47,15 @@ def load(
     """A pipeline that finds mentions, links them with the components' settings, and marks their assertion.
 
     `ner` is "kb" for the finder, "shipped" for our NER of diseases and chemicals, or a spaCy pipeline. By default it is
-    the finder, unless `kb` is the shipped MeSH. `cues` are further cues for assertion.
+    the finder, which in the shipped MeSH then looks for diseases and chemicals unless `labels`, `types` or `under` says
+    otherwise. `cues` are further cues for assertion.
     """
-    recognition = recognition_for(kb, ner)
+    recognition = recognition_for(kb, ner, settings)
     config = {name: _plain(value) for name, value in {"kb": os.fspath(kb), "model": model, **settings}.items()}
+    if recognition.labels:
+        config["labels"] = list(recognition.labels)
     nlp = blank_pipeline() if recognition.ner is None else load_ner(recognition.ner)
-    if recognition.ner is not None:
-        nlp.add_pipe(LINKER, config=config)
-    if recognition.finds:
-        nlp.add_pipe(FINDER, config=config)
+    nlp.add_pipe(FINDER if recognition.ner is None else LINKER, config=config)
     if ASSERTION not in nlp.component_names:
         nlp.add_pipe(ASSERTION, config={"cues": _plain(cues)})
     elif cues is not None:

@@ -40,11 +40,23 @@ def test_what_finds_the_mentions(kb):
     assert (
         spacy_genbioel.load(kb, ner="shipped").pipe_names == spacy_genbioel.load(ner="shipped").pipe_names == with_ner
     )
-    assert spacy_genbioel.load(ner="kb").pipe_names == ["genbioel_finder", "genbioel_assertion"]
+    settings = {}, {"ner": "kb"}, {"labels": ["ANATOMY"]}, {"under": ["D002318"]}, {"kb": kb}
+    labels = [spacy_genbioel.load(**one).get_pipe("genbioel_finder").settings.labels for one in settings]
+    assert labels == [("DISEASE", "CHEMICAL"), None, ("ANATOMY",), None, None]
     with pytest.raises(InputError, match="is not kb, shipped"):
         spacy_genbioel.load(kb, ner="finder")
     with pytest.raises(InputError, match="--nested needs the finder"):
         genbioel("link", "--kb", kb, "--ner", "shipped", "--nested", input=NOTE)
+
+
+def test_mesh_gives_diseases_and_chemicals_but_links_a_files_own_spans():
+    records = (
+        {"text": "Asthma and a large liver."},
+        {"text": "liver", "spans": [{"start": 0, "end": 5, "label": "Organ"}]},
+    )
+    found = rows(genbioel("link", "--format", "tsv", input="\n".join(map(json.dumps, records))))
+    assert (found[0]["name"], found[0]["label"]) == ("Asthma", "DISEASE")
+    assert [row["label"] for row in found if row["name"] == "Liver"] == ["Organ"]
 
 
 def test_link_needs_no_spacy(kb, tmp_path):
