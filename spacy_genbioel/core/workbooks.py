@@ -10,7 +10,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
-from functools import cached_property
+from functools import cache, cached_property
 from io import BytesIO
 from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element
@@ -70,17 +70,20 @@ def row_number(row: Element, previous: int) -> int:
     return number
 
 
+@cache
+def _places() -> dict[str, int]:
+    from openpyxl.utils import get_column_letter
+
+    return {get_column_letter(place + 1): place for place in range(MAX_COLUMNS)}
+
+
 def placed_cells(row: Element) -> Iterator[tuple[int, Element]]:
     """A row's cells, with their columns counted from 0."""
-    place = -1
+    place, places = -1, _places()
     for cell in named(row, "c"):
-        if letters := cell.get("r", "").rstrip("0123456789"):
-            place = -1
-            for letter in letters.upper()[:4]:
-                place = (place + 1) * 26 + ord(letter) - ord("A")
-        else:
-            place += 1
-        if not 0 <= place < MAX_COLUMNS:
+        letters = cell.get("r", "").rstrip("0123456789")
+        place = places[letters.upper()] if letters else place + 1
+        if place == MAX_COLUMNS:
             raise ValueError("no such column")
         yield place, cell
 
@@ -94,6 +97,8 @@ def _unescaped(text: str) -> str:
 
 def _string(item: Element) -> str:
     """Plain or formatted text, without its phonetic guide."""
+    if len(item) == 1 and not len(item[0]):  # as nearly all are
+        return _unescaped(item[0].text or "")
     runs = [item, *named(item, "r")]
     return _unescaped("".join(text.text or "" for run in runs for text in named(run, "t")))
 
@@ -185,13 +190,13 @@ class Workbook:
             return LongNumber(written)
         return Value(str(int(number)).zfill(digits) if number.is_integer() else number)
 
-    def _cell_text(self, cell: Element) -> str:
+    def _cell_text(self, cell: Element, value_tag: str) -> str:
         kind = cell.get("t", "n")
         if kind == "inlineStr":
-            return "".join(map(_string, named(cell, "is")))
-        tag, written = prefix_of(cell) + "v", ""
+            return _string(cell[0]) if len(cell) == 1 else "".join(map(_string, named(cell, "is")))
+        written = ""
         for child in cell:
-            if child.tag == tag:
+            if child.tag == value_tag:
                 written = child.text or ""
         if kind == "str":
             return _unescaped(written)
@@ -218,10 +223,11 @@ class Workbook:
                         raise InputError(cause, self.source)
                     yield from ((skipped, []) for skipped in range(previous + 1, number))
                     cells: list[str] = []
+                    value_tag = prefix_of(row) + "v"
                     for place, cell in placed_cells(row):
                         if len(cell):
                             cells += [""] * (place + 1 - len(cells))
-                            cells[place] = self._cell_text(cell)
+                            cells[place] = self._cell_text(cell, value_tag)
                     yield number, cells
 
 

@@ -37,7 +37,9 @@ def _as_lines(sheet: Sheet, layout: Layout, rows: Iterable[MappedRow], delimiter
     """With its own separator, a text file's rows are copied as they are written, quotes and line ends too."""
     lines, end = _Lines(delimiter), "\n"
     is_copied = sheet.delimiter[:1] == delimiter and not layout.is_refill
-    for _, row, added, _ in rows:
+    for number, row, added, _ in rows:
+        if sheet.worksheet and number > layout.last_filled_row:  # a format can reach far below the data
+            break
         text = row.text.rstrip("\r\n")
         end = row.text[len(text) :] or end
         added = tuple(map(as_cell, added)) if row.cells else ()

@@ -24,6 +24,7 @@ class Layout:
     places: tuple[int, ...] = ()
     is_refill: bool = False  # an earlier run added the columns
     rows: int = 0
+    last_filled_row: int = 0
     width: int = 0  # of the widest row, before any column is added
     longest_cell: tuple[int, int] = (0, 0)  # its length and line
     numeric: set[int] = field(default_factory=set)  # a text file's columns that hold nothing but plain numbers
@@ -69,6 +70,7 @@ def survey(sheet: Sheet, kb: Vocabulary, keeps_formulas: bool) -> Layout:
     sets, free = _earlier_sets(sheet)
     reviewed, mentions, ids = Reviewed(kb), Counter[int](), Counter[int]()
     for layout.rows, row in enumerate(sheet.rows(), 1):
+        layout.last_filled_row = layout.rows if row.cells else layout.last_filled_row
         layout.width = max(layout.width, len(row.cells))
         if (longest := max(map(len, row.cells), default=0)) > layout.longest_cell[0]:
             layout.longest_cell = longest, row.line

@@ -89,6 +89,13 @@ def test_a_workbook_as_text_has_its_values_and_no_formula(workbook, run):
     assert "only xlsx output keeps the workbook's other sheets" in run.stderr
 
 
+def test_rows_that_have_only_a_format_stay_in_xlsx_and_are_no_lines_of_text(tmp_path, run):
+    (book := Workbook()).active.append(["term"])
+    book.active["A2"], book.active["A90"].font = "seizure", Font(bold=True)
+    book.save(path := tmp_path / "a.xlsx")
+    assert len(table(run(path))) == 2 and load_workbook(run(path, "b.xlsx")).active["A90"].font.bold
+
+
 def test_a_formula_with_no_result_is_pointed_out(workbook, tmp_path, run):
     run(tmp_path / "a.xlsx")
     assert "line 4: a formula with no saved result" in run.stderr
