@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from ..corpora.page.wordings import DOUBTFUL_BELOW, answers, state_of
 from ..kb.normalize import normalize, stems
+from ..linking.corrections import Correction
 from ..linking.link import Candidate, Link, Match
 from ..linking.linker import Linker
 from .denial import Denials
@@ -30,24 +31,42 @@ def _is_list(text: str, matches: list[Match]) -> bool:
     return is_whole and all(map(_LIST_SEPARATOR.fullmatch, gaps)) and len({one.label for one in matches}) == 1
 
 
+def _words(text: str) -> set[str]:
+    return set(stems(normalize(text)))
+
+
+def _goes_beyond(candidate: Candidate, text: str, part: str) -> bool:
+    """Whether the name has more of the cell than the part: a verdict on "diabetes" is none on "diabetes (type 2)"."""
+    return not _words(candidate.matched_synonym).isdisjoint(_words(text) - _words(part))
+
+
+def _is_ruled_out(candidate: Candidate, text: str, parts: list[Correction]) -> bool:
+    name = candidate.matched_synonym
+    return any(
+        (candidate.id in part.rejected or (part.is_no_mention and _words(part.wording) & _words(name)))
+        and not _goes_beyond(candidate, text, part.wording)
+        for part in parts
+    )
+
+
 class Chooser:
     def __init__(self, linker: Linker, label: str) -> None:
         self._linker, self._label = linker, label.casefold()
         self._denials = Denials()
 
-    def _rejected(self, text: str) -> set[str]:
-        """The ids that a reviewer has rejected for the cell, or for some of its words."""
+    def _corrected_parts(self, text: str) -> list[Correction]:
+        """What reviewers have said of the cell, and of any run of its words."""
         if not (corrections := self._linker.corrections):
-            return set()
+            return []
         words = text.split()
         lengths = range(1, _MOST_WORDING_WORDS + 1)
         parts = {" ".join(words[start : start + length]) for start in range(len(words)) for length in lengths}
-        return {one for correction in filter(None, map(corrections.of, parts | {text})) for one in correction.rejected}
+        return list(filter(None, map(corrections.of, parts | {text})))
 
     def _with(self, text: str, chosen: list[Candidate], others: Iterable[Candidate]) -> Link:
         best: dict[str, Candidate] = {}
-        rejected = self._rejected(text)
-        others = (one for one in others if one.id not in rejected)
+        parts = self._corrected_parts(text)
+        others = (one for one in others if not _is_ruled_out(one, text, parts))
         for one in (*chosen, *sorted(others, key=attrgetter("score"), reverse=True)):
             best.setdefault(one.id, one)
         ids = tuple(dict.fromkeys(one.id for one in chosen))
@@ -73,19 +92,21 @@ class Chooser:
 
     def _beats_whole(self, text: str, whole: Link, matches: list[Match]) -> bool:
         """A reviewer's wording does. So does a sure term before a remark, if the whole's name adds to the cell."""
-        if any(one.link.verdict for one in matches) or (len(matches) > 1 and _is_list(text, matches)):
-            return True
         first = matches[0]
+        if len(matches) > 1 and _is_list(text, matches):
+            return True
+        if first.link.verdict and not _goes_beyond(whole[0], text, text[first.start : first.end]):
+            return True
         if first.link.ids == whole.ids:
             return whole[0].score < min(first.link[0].score, DOUBTFUL_BELOW) and len(matches) == 1
         is_phrase = not first.start and bool(_REMARK.match(text, first.end)) and first.link[0].score > whole[0].score
-        return is_phrase and not set(stems(normalize(whole[0].matched_synonym))) <= set(stems(normalize(text)))
+        return is_phrase and not _words(whole[0].matched_synonym) <= _words(text)
 
     def _inside(self, text: str, whole: Link, matches: list[Match]) -> Result:
         """Among several mentions the wording is the whole cell, so that a verdict speaks of this choice alone."""
         if len(matches) > 1 and _is_list(text, matches):
             return linked(text, self._with(text, [one for match in matches for one in answers(match.link)], ()))
-        chosen, *rivals = sorted(self._most_specific(matches), key=lambda match: not match.link.verdict)
+        chosen, *rivals = self._most_specific(matches)
         others = [*chosen.link, *(one for rival in rivals for one in answers(rival.link)), *whole]
         link = self._with(text, answers(chosen.link), others)
         if not rivals:
@@ -99,7 +120,10 @@ class Chooser:
 
     def __call__(self, text: str, whole: Link, found: list[Match]) -> Result:
         matches = self._wanted(text, found)
-        is_linked = whole.ids and self._denials.fits(text, whole) and self._rejected(text).isdisjoint(whole.ids)
+        is_linked = bool(whole.ids) and self._denials.fits(text, whole)
+        is_linked = is_linked and not any(
+            _is_ruled_out(one, text, self._corrected_parts(text)) for one in answers(whole)
+        )
         if is_linked and not (matches and self._beats_whole(text, whole, matches)):
             return linked(text, whole)
         if matches:

@@ -110,6 +110,12 @@ def test_a_rejected_link_comes_back_by_no_route(tmp_path):
     assert [answer(mapper, cell)[1] for cell in (several, "cancer screen", "cancer")] == ["eczema", "", "cancer"]
 
 
+def test_a_verdict_on_a_part_does_not_decide_a_cell_that_says_more(tmp_path):
+    mapper = corrected(tmp_path, "diabetes,t1d,reject", "cancer,cancer,accept")
+    cells = "diabetes, type 1, treated", "Lipitor 20 mg since her cancer"
+    assert [answer(mapper, cell)[1] for cell in cells] == ["t1d", "atorvastatin"]
+
+
 def test_a_value_is_linked_once_while_the_cache_holds_it(mapper, monkeypatch):
     mapper, asked = CellMapper(mapper.linker), []
     link = mapper.linker.link
