@@ -9,14 +9,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..core.arrays import quantized
 from ..core.hardware import Hardware, has_bf16, has_onednn
-from ..core.kernels import compiled, dot
+from ..core.kernels import compiled
 from .checkpoint import Weights
 
-HIDDEN = -1e9  # in an attention mask
-_FEW_KEYS = 256
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
-    "gelu": functional.gelu,
+    "gelu": torch.ops.aten.gelu_.default,
     "gelu_new": partial(functional.gelu, approximate="tanh"),
     "relu": functional.relu,
     "silu": functional.silu,
@@ -32,16 +31,26 @@ def padded(indices: np.ndarray) -> np.ndarray:
 @compiled
 def _to_bytes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row has its own scale, so that its result does not depend on its neighbours."""
-    whole, scales = np.empty(rows.shape, np.uint8), np.empty((len(rows), 1), np.float32)
+    whole, scales = np.empty(rows.shape, np.int8), np.empty(len(rows), np.float32)
     magnitudes = rows.view(np.int32)
     for row in range(len(rows)):
         largest = np.float32(1e-6).view(np.int32)
         for column in range(rows.shape[1]):
             largest = max(largest, np.int32(magnitudes[row, column] & 0x7FFFFFFF))  # floats order as their bits do
-        scales[row, 0] = scale = np.int32(largest).view(np.float32) / np.float32(127)
+        scales[row] = scale = np.int32(largest).view(np.float32) / np.float32(127)
         for column in range(rows.shape[1]):
-            whole[row, column] = np.int32(rows[row, column] * (np.float32(1) / scale) + np.float32(128.5))
+            whole[row, column] = np.int32(np.rint(rows[row, column] * (np.float32(1) / scale)))
     return whole, scales
+
+
+@compiled
+def _to_floats(products: np.ndarray, row_scales: np.ndarray, scales: np.ndarray, bias: np.ndarray) -> None:
+    """In place, since fresh memory costs as much as the product. `products` holds the bits of integers at first."""
+    for row in range(len(products)):
+        scale = row_scales[row]
+        for column in range(len(bias)):
+            whole = np.float32(products[row, column]).view(np.int32)
+            products[row, column] = np.float32(whole) * scale * scales[column] + bias[column]
 
 
 class Linear:
@@ -51,11 +60,8 @@ class Linear:
         self._activation = ACTIVATIONS.get(activation)
         self._bias = hardware.place(bias)
         if hardware.precision == "int8":
-            self._scales = weight.float().abs().amax(1).clamp(min=1e-8) / 127
-            self._zeros = torch.zeros(len(weight), dtype=torch.long)
-            self._weight = torch.ops.onednn.qlinear_prepack(
-                (weight / self._scales[:, None]).round().to(torch.int8), None
-            )
+            whole, scales = quantized(weight.float().numpy(), np.int8)
+            self._weight, self._terms = torch.from_numpy(whole).T.contiguous(), (scales, self._bias.numpy())
             self._multiply = self._quantized
         elif has_onednn(hardware.device) and (hardware.precision == "fp32" or has_bf16(hardware.device)):
             self._weight = torch.ops.mkldnn._reorder_linear_weight(hardware.place(weight), 64)
@@ -84,11 +90,10 @@ class Linear:
         return torch.ops.mkldnn._linear_pointwise.default(rows, self._weight, self._bias, *self._post_op)
 
     def _quantized(self, rows: Tensor) -> Tensor:
-        whole, scales = map(torch.from_numpy, _to_bytes(rows.numpy()))
-        product = torch.ops.onednn.qlinear_pointwise.default(
-            whole, 1.0, 128, self._weight, self._scales, self._zeros, None, 1.0, 0, rows.dtype, "none", [], ""
-        )
-        return torch.addcmul(self._bias, product, scales, out=product)
+        whole, row_scales = _to_bytes(rows.numpy())
+        products = torch._int_mm(torch.from_numpy(whole), self._weight).view(torch.float32)
+        _to_floats(products.numpy(), row_scales, *self._terms)
+        return products
 
 
 class Norm:
@@ -98,41 +103,3 @@ class Norm:
 
     def __call__(self, rows: Tensor) -> Tensor:
         return torch.layer_norm(rows, self.weight.shape, self.weight, self.bias)
-
-
-@compiled
-def _attend(queries: np.ndarray, memory: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """The same as `attend`, with the heads as the third axis. It skips what the mask hides."""
-    count, length, heads, size = queries.shape
-    attended, scale = np.zeros(queries.shape, np.float32), np.float32(size**-0.5)
-    seen, weights = np.empty(memory.shape[1], np.int64), np.empty(memory.shape[1], np.float32)
-    for mention in range(count):
-        for row in range(length):
-            visible = 0
-            for key in range(memory.shape[1]):
-                seen[visible] = key
-                visible += mask[mention, 0, min(row, mask.shape[2] - 1), key] == 0
-            for head in range(heads if visible else 0):
-                query, result = queries[mention, row, head], attended[mention, row, head]
-                largest, total = np.float32(HIDDEN), np.float32(0)
-                for place in range(visible):
-                    weights[place] = scale * dot(query, memory[mention, seen[place], head])
-                    largest = max(largest, weights[place])
-                for place in range(visible):
-                    weight, value = np.exp(weights[place] - largest), memory[mention, seen[place], heads + head]
-                    total += weight
-                    for column in range(size):
-                        result[column] += weight * value[column]
-                for column in range(size):
-                    result[column] /= total
-    return attended
-
-
-def attend(queries: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
-    """`queries` is [mentions, heads, rows, size], and `memory` has twice the heads: the keys, then the values."""
-    if queries.is_cpu and queries.dtype == torch.float32 and memory.shape[2] <= _FEW_KEYS:
-        # For short texts, PyTorch spends its time setting up each head's products.
-        rows, held = (part.transpose(1, 2).contiguous().numpy() for part in (queries, memory))
-        return torch.from_numpy(_attend(rows, held, mask.numpy())).transpose(1, 2)
-    keys, values = memory.chunk(2, 1)
-    return functional.scaled_dot_product_attention(queries, keys, values, mask)

@@ -12,46 +12,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..core.arrays import Ragged, rank_within, run_starts, spread
+from ..core.arrays import Ragged, spread
 from ..core.errors import InputError
 from ..core.hardware import Hardware
 from ..core.kernels import compiled
+from .attention import Attend, Visible
 from .checkpoint import Weights
-from .layers import ACTIVATIONS, HIDDEN, Linear, Norm, attend, padded
+from .layers import ACTIVATIONS, Linear, Norm, padded
 from .tokens import TokenTable
 
 _POSITION_OFFSET = 2  # BART's position table starts at row 2
-_SHORT_SOURCE = 48  # tokens; up to here, a CPU attends faster in fp32 than in bf16
-
-
-class _Grid:
-    """Packed rows, sorted by mention, as a padded [mentions, width] grid for attention."""
-
-    def __init__(self, mentions: np.ndarray, hardware: Hardware) -> None:
-        self.hardware = hardware
-        self.columns = rank_within(mentions)
-        self.rows = np.zeros((mentions[-1] + 1, self.columns.max() + 1), np.int64)  # padding repeats row 0
-        self.rows[mentions, self.columns] = np.arange(len(mentions))
-        self._rows = self.indices(self.rows)
-        self._cells = self.indices(padded(mentions * self.rows.shape[1] + self.columns))
-
-    def indices(self, values: np.ndarray) -> Tensor:
-        return torch.from_numpy(values.ravel()).to(self.hardware.device)
-
-    def place(self, mask: np.ndarray) -> Tensor:
-        return self.hardware.place(torch.from_numpy(mask))
-
-    def gather(self, rows: Tensor, indices: Tensor, heads: int) -> Tensor:
-        """[rows, heads * size] -> [mentions, heads, indices for each, size]"""
-        chosen = self.hardware.place(rows.index_select(0, indices))
-        return chosen.view(len(self.rows), -1, heads, rows.shape[1] // heads).transpose(1, 2)
-
-    def pad(self, rows: Tensor, heads: int) -> Tensor:
-        return self.gather(rows, self._rows, heads)
-
-    def pack(self, grid: Tensor) -> Tensor:
-        """[mentions, heads, width, size] -> [rows, heads * size]"""
-        return grid.transpose(1, 2).reshape(self.rows.size, -1).index_select(0, self._cells)
 
 
 class _Attention:
@@ -60,8 +30,8 @@ class _Attention:
         self._output = Linear.joined(weights, [f"{name}.out_proj"], hardware)
         self._norm = Norm(weights, f"{name}_layer_norm", hardware)
 
-    def __call__(self, rows: Tensor, grid: _Grid, queries: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
-        return self._norm(self._output(grid.pack(attend(queries, memory, mask)).to(rows.dtype)).add_(rows))
+    def __call__(self, rows: Tensor, attended: Tensor) -> Tensor:
+        return self._norm(self._output(attended).add_(rows))
 
 
 class _Layer:
@@ -96,10 +66,9 @@ class _Stack:
 class DecoderState:
     """A batch's encoder output, and the keys and values of every decoder row so far."""
 
-    source_grid: _Grid
-    source_mask: np.ndarray
+    bounds: np.ndarray  # of each mention's source rows
     sources: list[Tensor]  # for each layer, [source rows, 2 * width]
-    caches: list[list[Tensor]]  # for each layer and pass, [rows, 2 * width]
+    caches: list[list[Tensor]]  # for each layer and pass, [rows, 3 * width]
     parents: np.ndarray  # the row before each
 
 
@@ -116,65 +85,50 @@ class Network:
         places = torch.from_numpy(stack.positions[padded(positions)])
         return stack.norm(self.hardware.place(places.add_(self.embeddings.vectors(padded(tokens)), alpha=self._scale)))
 
+    def _attend(self, stack: _Stack, visible: Visible) -> Attend:
+        return Attend(visible, stack.heads, self._width // stack.heads, self.hardware)
+
     def encode(self, sources: Ragged) -> DecoderState:
-        lengths, heads, device = sources.lengths, self._encoder.heads, self.hardware.device
-        is_short = device.type == "cpu" and lengths.max() <= _SHORT_SOURCE
-        mentions, positions = spread(np.zeros(len(sources), np.int64), lengths)
-        grid = _Grid(mentions, Hardware(device, "fp32") if is_short else self.hardware)
-        is_padding = np.arange(grid.rows.shape[1]) >= lengths[:, None, None, None]
-        source_mask = is_padding * np.float32(HIDDEN)
-        mask, rows = grid.place(source_mask), self._embed(self._encoder, sources.values, positions)
+        mentions, positions = spread(np.zeros(len(sources), np.int64), sources.lengths)
+        attend = self._attend(self._encoder, _own_sources(mentions, sources.offsets))
+        rows = self._embed(self._encoder, sources.values, positions)
         for layer in self._encoder.layers:
-            projected = grid.pad(layer.attention.project(rows), 3 * heads)
-            rows = layer.feed_forward(layer.attention(rows, grid, projected[:, :heads], projected[:, heads:], mask))
+            projected = layer.attention.project(rows)
+            rows = layer.feed_forward(layer.attention(rows, attend(projected, projected)))
         memories = [layer.source_memory(rows) for layer in self._decoder.layers]
-        return DecoderState(grid, source_mask, memories, [[] for _ in memories], np.zeros(0, np.int64))
+        return DecoderState(sources.offsets, memories, [[] for _ in memories], np.zeros(0, np.int64))
 
     def decode(self, state: DecoderState, mentions: np.ndarray, tokens: np.ndarray, parents: np.ndarray) -> Tensor:
         """Add rows, sorted by mention, to the trees. Returns their hidden states.
 
         The rows are numbered on from `len(state.parents)`. `parents` are rows, old or new; -1 starts a tree.
         """
-        active, first = mentions[run_starts(mentions)], len(state.parents)
-        places = active.searchsorted(mentions)
-        grid = _Grid(places, state.source_grid.hardware)
-        state.parents = np.concatenate([state.parents, parents])
-        ancestors, mask, depths = _lineages(state.parents, first, places, grid.columns)
-        own, own_mask = grid.indices(ancestors), grid.place(mask)
-        source, source_mask = grid.indices(state.source_grid.rows[active]), grid.place(state.source_mask[active])
-
-        heads, width = self._decoder.heads, self._width
-        rows = self._embed(self._decoder, tokens, depths)
+        first, state.parents = len(state.parents), np.concatenate([state.parents, parents])
+        bounds, ancestors = _lineages(state.parents, first)
+        attend = self._attend(self._decoder, Visible(mentions, bounds[:-1], bounds[1:], ancestors))
+        attend_source = self._attend(self._decoder, _own_sources(mentions, state.bounds))
+        rows = self._embed(self._decoder, tokens, bounds[1:] - bounds[:-1] - 1)
         for layer, cache, encoded in zip(self._decoder.layers, state.caches, state.sources, strict=True):
             projected = layer.attention.project(rows)
-            cache.append(projected[: len(tokens), width:])
-            memory = grid.gather(torch.cat(cache), own, 2 * heads)
-            rows = layer.attention(rows, grid, grid.pad(projected[:, :width], heads), memory, own_mask)
-            queries, memory = (
-                grid.pad(layer.cross_attention.project(rows), heads),
-                grid.gather(encoded, source, 2 * heads),
-            )
-            rows = layer.feed_forward(layer.cross_attention(rows, grid, queries, memory, source_mask))
+            cache.append(projected[: len(tokens)])
+            rows = layer.attention(rows, attend(projected, torch.cat(cache) if first else projected))
+            rows = layer.cross_attention(rows, attend_source(layer.cross_attention.project(rows), encoded))
+            rows = layer.feed_forward(rows)
         return rows[: len(tokens)]
 
 
+def _own_sources(mentions: np.ndarray, bounds: np.ndarray) -> Visible:
+    return Visible(mentions, bounds[mentions], bounds[mentions + 1], np.arange(bounds[-1]))
+
+
 @compiled
-def _lineages(parents: np.ndarray, first: int, places: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For the rows from `first` on: each mention's rows that they descend from, a mask over those, and their depths."""
-    seats, counts = np.full(len(parents), -1, np.int64), np.zeros(places[-1] + 1, np.int64)
-    for new in range(len(places)):
-        row = first + new
-        while row >= 0 and seats[row] < 0:
-            seats[row] = counts[places[new]]
-            counts[places[new]] += 1
-            row = parents[row]
-    ancestors, depths = np.zeros((len(counts), counts.max()), np.int64), np.full(len(places), -1, np.int64)
-    mask = np.full((len(counts), 1, columns.max() + 1, counts.max()), HIDDEN, np.float32)
-    for new in range(len(places)):
-        row = first + new
+def _lineages(parents: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row from `first` on with those that it descends from, as (bounds, rows)."""
+    bounds, rows = np.zeros(len(parents) - first + 1, np.int64), [0][:0]
+    for new in range(first, len(parents)):
+        row = new
         while row >= 0:
-            ancestors[places[new], seats[row]] = row
-            mask[places[new], 0, columns[new], seats[row]] = 0
-            depths[new] += 1
+            rows.append(row)
             row = parents[row]
-    return ancestors, mask, depths
+        bounds[new - first + 1] = len(rows)
+    return bounds, np.array(rows)
