@@ -7,7 +7,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS) --edi
 .PHONY: demo test test-oldest lint
 
 demo: $(VENV)/installed
-	@$(BIN)/genbioel link examples/abstract.txt
+	@$(BIN)/genbioel link examples/note.txt
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest

@@ -67,7 +67,6 @@ def test_a_short_form_follows_its_nearest_definition():
     assert ids_in(kb, text, "RA") == ["joint"] * 3 + ["heart"] * 2
 
 
-@pytest.mark.xfail(strict=True, reason="The generator's usual reading of a short form outweighs the document's words")
 def test_an_undefined_short_form_goes_by_its_document():
     kb = {"valve": ["mitral stenosis", "MS"], "nerve": ["multiple sclerosis", "MS"]}
     linker = Linker.load(kb, model())
@@ -105,3 +104,45 @@ def test_word_forms():
 def test_a_label_is_no_veto():
     kb = [Concept("1", ("hemochromatosis",), types=("disease",)), Concept("2", ("warfarin",), types=("drug",))]
     assert ids(kb, Mention("warfarin", "DISEASE"), Mention("hemochromatosis", "CHEMICAL")) == ["2", "1"]
+
+
+def test_an_article_or_a_qualifier_does_not_spoil_a_link():
+    kb = {"1": "heart attack", "2": "cataract", "3": "tremor", "4": "severe tremor", "5": "A band", "6": "band"}
+    texts = ["A heart attack", "the cataracts", "bilateral cataract", "mild tremor", "severe tremor", "A band"]
+    assert ids(kb, *texts) == ["1", "2", "2", "3", "4", "5"]
+
+
+def test_a_number_in_words_and_a_german_letter_for_beta():
+    kb = {"1": "HLA class 1", "2": "HLA class 2", "3": "TGF-beta", "4": "Fußpilz", "5": "stage two", "6": "stage 2"}
+    assert ids(kb, "HLA class two", "TGF-ß", "Fußpilz", "stage two") == ["2", "3", "4", "5"]
+
+
+def test_another_code_or_the_opposite_time_is_declined():
+    kb = dict(enumerate(["Vitamin K 2 deficiency", "Cytokeratin 14", "Delayed tooth and bone maturation", "Fever"]))
+    assert ids(kb, "vitamin K1 deficiency", "cytokeratin 1", "early bone maturation") == [None] * 3
+
+
+def test_a_gene_is_not_its_disease():
+    diseases = {"1": ("familial Mediterranean fever", "FMF"), "2": ("neurofibromatosis 1", "NF1"), "3": ("gout",)}
+    kb = [Concept(one, names, types=("disease",)) for one, names in diseases.items()]
+    assert ids(kb, Mention("NF1", "GENE"), Mention("NF1", "DISEASE")) == [None, "2"]
+
+
+def test_a_word_in_capitals_amid_prose_is_not_that_word():
+    kb = {"1": ["Cats", "Cat"], "2": "Gout", "3": "Stroke"}
+    assert ids_in(kb, "A CAT scan of the head showed no bleeding.", "CAT") == [None]
+    assert ids(kb, "GOUT") == ["2"]
+
+
+def test_typos():
+    names = ["Vomiting", "Phlebitis", "Gentamicin", "Cirrhosis", "Fever"]
+    assert ids({name: name for name in names}, "vomitting", "flebitis", "gentamycin", "cirhosis") == names[:4]
+
+
+def test_another_language_links_by_the_meaning_of_its_cognates(tmp_path):
+    names = ["Tumor maligno del testículo", "Trastornos de los leucocitos", "Fractura del hueso", "Úlcera del estómago"]
+    names += ["Enfermedad del hígado", "Quemadura de la piel", "Ceguera de ambos ojos", "Cálculo del riñón"]
+    linker = Linker.load({name: name for name in names}, model())
+    linker.save(tmp_path / "linker")
+    for one in (linker, Linker.load(tmp_path / "linker/kb", tmp_path / "linker/model")):
+        assert [link[0].id for link in one.link(["leucopenia", "úlceras gástricas"])] == [names[1], names[3]]

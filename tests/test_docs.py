@@ -35,6 +35,6 @@ def test_examples(page, tmp_path, monkeypatch):
                 .failed
             )
         for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$).*\n)*)", block, re.MULTILINE):
-            command = command.replace("make demo", "genbioel link examples/abstract.txt")
+            command = command.replace("make demo", "genbioel link examples/note.txt")
             result = genbioel(*shlex.split(command)[1:])
             assert result.exit_code == 0 and without_scores(result.stdout) == without_scores(shown), command

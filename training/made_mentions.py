@@ -4,29 +4,42 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 from random import Random
+
+from spacy.lang.en.stop_words import STOP_WORDS
 
 from spacy_genbioel import Concept, Mention, Vocabulary, load_vocabulary
 from spacy_genbioel.core.arrays import text_hash
 from spacy_genbioel.corpora.document import Annotation
 from spacy_genbioel.corpora.gold import GoldMention
 from spacy_genbioel.kb.merge import enrich
-from spacy_genbioel.kb.normalize import loosen, normalize, plain_words, singular
+from spacy_genbioel.kb.normalize import loosen, normalize, plain_words, singular, stems
+from spacy_genbioel.mentions.short_forms import is_short_form
 from spacy_genbioel.mentions.symbols import SYMBOLS, spelt_out
-from spacy_genbioel.table.contrasts import Contrasts
+from spacy_genbioel.table.contrasts import Contrasts, differ_by_prefix
 from spacy_genbioel.train.ranking import GoldDocuments
-from spacy_genbioel.train.wording import reshaped
+from spacy_genbioel.train.wording import KINDRED, QUALIFIERS, reshaped
 
 from .vocabularies import is_held_out
 
 NOTHING = "no such concept"
 _ROTATED = str.maketrans("aeioubcdfglmnprst", "eioualdtvjrnmbscp")
+_BY_EAR = [
+    pair.split(":") for pair in "y:i i:y ph:f th:t ch:c rh:r ll:l ss:s mm:m ei:ie ie:ei e:i i:e a:e o:a z:s".split()
+]
+_FINDING_NAMES = ("{} blood {} level", "{} circulating {} concentration", "{} serum {}", "{} {} level", "{} {} count")
+_FINDING_MENTIONS = ("{} {}", "{} {}", "{} serum {}", "{} plasma {} levels", "{1} {0}", "{} levels of {}")
 _COGNATES = (("ph", "f"), ("th", "t"), ("y", "i"), ("tion", "cion"), ("ous", "oso"), ("ic", "ico"), ("ll", "l"))
 
 
 def bare(pairs: Iterable[tuple[str, str]]) -> GoldDocuments:
     """A document for each distinct (text, id)."""
     return [[GoldMention(Mention(text), (one,), Annotation(0, len(text)))] for text, one in dict(pairs).items()]
+
+
+def half_labelled(documents: GoldDocuments) -> GoldDocuments:
+    return [own if number % 2 else changed([own], label="")[0] for number, own in enumerate(documents)]
 
 
 def changed(documents: GoldDocuments, **changes: object) -> GoldDocuments:
@@ -67,10 +80,15 @@ def _turned(words: list[str], contrasts: Contrasts, rng: Random) -> Iterator[tup
     for place, word in enumerate(map(singular, words)):
         if rivals := contrasts.rivals(word):
             yield "word", place, rng.choice([rivals[0], *rivals[:3]])
+        if negated := [other for other in rivals if differ_by_prefix(word, other)]:
+            yield "negating prefix", place, negated[0]
         if prefixed := [other for other in contrasts.with_other_prefix(word) if not other.endswith(word)]:
             yield "prefix", place, prefixed[0]
-        if word.isdecimal():
-            yield "number", place, str(int(word) + rng.choice((1, 2, 10)))
+        if number := re.fullmatch(r"([a-z]{0,3})(\d+)([a-z]?)", word):
+            others = (int(number[2]) + 1, int(number[2]) + 2, int(number[2]) + 10, int(number[2]) // 10 or 9)
+            yield "code" if number[1] else "number", place, f"{number[1]}{rng.choice(others)}{number[3]}"
+        if len(word) == 1 and word.isalpha() and place:
+            yield "code", place, rng.choice("bcdefgk")
         if word in ("with", "without"):
             yield "negation", place, "with" if word == "without" else "without"
         if place == 0 and len(words) <= 3 and word.endswith(("ic", "al", "ive", "ous", "ed")):
@@ -82,22 +100,67 @@ def opposites(kb: Vocabulary, contrasts: Contrasts, count: int, rng: Random) -> 
     made = Counter[str]()
     for row in rng.sample(range(len(kb.names)), min(len(kb.names), 6000)):
         words = kb.names[row].split()
-        for kind, place, word in _turned(words, contrasts, rng) if len(words) <= 4 else ():
-            text = " ".join([*words[:place], word, *words[place + 1 :]])
+        for kind, place, word in _turned(words, contrasts, rng) if len(words) <= 5 else ():
+            turned = [*words[:place], word, *words[place + 1 :]]
+            if len(words) > 2 and rng.random() < 0.4:  # an opposite seldom keeps every other word
+                del turned[rng.choice([other for other in range(len(words)) if other != place])]
+            text = " ".join(turned)
             if made[kind] < count and not len(kb.loose_names([text], 1)[0]):
                 made[kind] += 1
                 yield text, NOTHING
 
 
 def misspelt(name: str, rng: Random) -> str:
-    """With a letter dropped, doubled, replaced by a vowel or swapped, inside a long word."""
+    """With a letter dropped, doubled, replaced by a vowel, swapped or spelt by ear, inside a long word."""
     words = name.split()
-    if not (long := [place for place, word in enumerate(words) if len(word) > 6 and word.isalpha()]):
+    if not (long := [place for place, word in enumerate(words) if len(word) > 4 and word.isalpha()]):
         return name
     word = words[place := rng.choice(long)]
-    at = rng.randrange(2, len(word) - 1)
+    at = rng.randrange(1, len(word) - 1)
     middle = (word[at + 1], word[at] * 2 + word[at + 1], rng.choice("aeiou") + word[at + 1], word[at + 1] + word[at])
-    return " ".join([*words[:place], word[:at] + rng.choice(middle) + word[at + 2 :], *words[place + 1 :]])
+    by_ear = [word[:at] + word[at:].replace(*pair, 1) for pair in _BY_EAR if pair[0] in word[at:]]
+    wrong = rng.choice(by_ear) if by_ear and rng.random() < 0.5 else word[:at] + rng.choice(middle) + word[at + 2 :]
+    return " ".join([*words[:place], wrong, *words[place + 1 :]])
+
+
+def typos(kb: Vocabulary, ids: Iterable[str], rng: Random) -> Iterator[tuple[str, str]]:
+    """The short names of some concepts, misspelt."""
+    for one in ids:
+        name = normalize(kb[one].canonical_name)
+        if name.count(" ") < 2 and not len(kb.loose_names([wrong := misspelt(name, rng)], 1)[0]):
+            yield wrong, one
+
+
+def qualified(name: str, rng: Random) -> str:
+    """With a word of degree, side or course, which leaves the concept as it is."""
+    qualifier = rng.choice([*QUALIFIERS[:12], "left", "right"])
+    return rng.choice((f"{qualifier} {name}",) * 4 + (f"{name}, {qualifier}",))
+
+
+def measured(kb: Vocabulary, rng: Random) -> tuple[Vocabulary, GoldDocuments]:
+    """Findings of too much or too little of some substances, named formally and mentioned as in a note."""
+    sides = [next(group for group in KINDRED if word in group) for word in ("low", "high")]
+    concepts, asked = [], []
+    for substance in rng.sample([name for name in kb.names if name.isalpha() and 4 < len(name) < 12], 250):
+        for words in sides:
+            one = f"{words[0]} {substance}"
+            if rng.random() < 0.75:
+                names = (rng.choice(_FINDING_NAMES).format(word, substance) for word in rng.sample(words, 2))
+                concepts.append(Concept(one, tuple(names)))
+            asked.append((rng.choice(_FINDING_MENTIONS).format(rng.choice(words), substance), one))
+    return load_vocabulary(concepts), bare(asked)
+
+
+def elided(kb: Vocabulary, concepts: Iterable[Concept], rng: Random) -> Iterator[tuple[str, str]]:
+    """Names without an inner word, where no other concept's name has the rest."""
+    for concept in concepts:
+        if 3 <= len(words := normalize(concept.canonical_name).split()) <= 4:
+            dropped = words.pop(rng.randrange(1, len(words) - 1))
+            text, rest = " ".join(words), set(stems(" ".join(words)))
+            found = kb.lexical.search([text], 20)[1]
+            owners = zip(kb.names.texts(found), kb.synonym_concepts[kb.first_synonyms_of(found)], strict=True)
+            if len(dropped) > 2 and {kb.ids[row] for name, row in owners if rest <= set(stems(name))} == {concept.id}:
+                yield text, concept.id
 
 
 def symbols(kb: Vocabulary, rng: Random) -> Iterator[tuple[str, str]]:
@@ -157,27 +220,142 @@ def in_foreign(concepts: Iterable[Concept], documents: GoldDocuments) -> tuple[l
     return [Concept(one.id, tuple(map(foreign, one.names)), one.alt_ids) for one in concepts], bare(mentions)
 
 
-def with_shared_names(mesh: Vocabulary, documents: GoldDocuments, rng: Random) -> tuple[Vocabulary, GoldDocuments]:
-    """Cut some mentions down to their last word, and make it a name of their concept and of up to two rivals.
+def with_shared_names(
+    mesh: Vocabulary, documents: GoldDocuments, rng: Random, ends: tuple[int, ...] = (-1,)
+) -> tuple[Vocabulary, GoldDocuments]:
+    """Cut some mentions down to a word at one of their `ends`, and make it a name of their concept and of two rivals.
 
     MeSH has too few shared names for the ranker to learn from them alone.
     """
     mentioned = {gold.ids[0] for own in documents for gold in own if gold.ids[0] in mesh}
     by_word = defaultdict(list)
     for concept_id in sorted(mentioned):
-        for word in {name.lower().split()[-1] for name in mesh[concept_id].names if " " in name and "," not in name}:
+        names = [name.lower().split() for name in mesh[concept_id].names if " " in name and "," not in name]
+        for word in {words[end] for words in names for end in ends}:
             by_word[word].append(concept_id)
     owners = {word: rng.sample(ids, min(3, len(ids))) for word, ids in sorted(by_word.items())}
     shortened = []
     for own in documents:
         shortened.append([])
-        for gold in own:
-            *dropped, word = gold.mention.text.lower().split()
-            if dropped and not gold.mention.short_form and gold.ids[0] in owners.get(word, ()):
-                left = gold.mention.left + " ".join([*dropped, ""]) * (rng.random() < 0.5)
-                shortened[-1].append(gold._replace(mention=gold.mention._replace(text=word, left=left)))
+        for gold, end in product(own, ends):
+            (_, _, left, right, short_form, *_), words = gold.mention, gold.mention.text.lower().split()
+            if len(words) > 1 and not short_form and gold.ids[0] in owners.get(word := words.pop(end), ()):
+                if rng.random() < 0.5:
+                    left, right = (
+                        (left + " ".join([*words, ""]), right) if end else (left, " ".join(["", *words]) + right)
+                    )
+                shortened[-1].append(gold._replace(mention=gold.mention._replace(text=word, left=left, right=right)))
     extras = [Concept(concept_id, (word,)) for word, ids in owners.items() for concept_id in ids]
     return load_vocabulary(enrich([mesh[concept_id] for concept_id in sorted(mentioned)], extras)), shortened
+
+
+def _initials(text: str) -> str:
+    return "".join(word[0] for word in stems(normalize(text))).upper()
+
+
+def undefined(documents: GoldDocuments, invent: bool = False) -> GoldDocuments:
+    """The short forms that documents define, or else their mentions' initials, in texts without the long forms."""
+    made = []
+    for own in documents:
+        shorts = {gold.mention.text: gold.mention.short_form for gold in own if is_short_form(gold.mention.short_form)}
+        if invent:
+            texts = [gold.mention.text for gold in own if not gold.mention.short_form]
+            shorts = {text: short for text in texts if 2 <= len(short := _initials(text)) <= 3 and short.isalpha()}
+        if not (shorts := {text: short for text, short in shorts.items() if short}):
+            continue
+        long_forms = re.compile("|".join(map(re.escape, shorts)), re.IGNORECASE)
+        whole = long_forms.sub("", own[0].mention.document)
+        made.append([])
+        for gold in {gold.mention.text.lower(): gold for gold in own}.values():
+            text, label, left, right, *_ = gold.mention
+            if text in shorts or not long_forms.search(text):
+                left, right = long_forms.sub("", left), long_forms.sub("", right)
+                mention = Mention(shorts.get(text, text), label, left, right, document=whole)
+                made[-1].append(gold._replace(mention=mention, ids=gold.ids if text in shorts else ()))
+    return made
+
+
+def swapped(documents: GoldDocuments, rng: Random) -> GoldDocuments:
+    """With another document's short form in place of each, which then has another meaning than its usual one."""
+    meanings = [gold for own in documents for gold in own if gold.ids]
+
+    def swap(gold: GoldMention) -> GoldMention:
+        other = rng.choice(meanings)
+        if not gold.ids or other.ids == gold.ids:
+            return gold._replace(ids=())
+        return gold._replace(mention=gold.mention._replace(text=other.mention.text), ids=(NOTHING,))
+
+    return [list(map(swap, own)) for own in documents]
+
+
+def with_short_forms(kb: Vocabulary, documents: GoldDocuments, rng: Random) -> Iterator[Concept]:
+    """The vocabulary, in which most short forms name their concept and some name others with the same initials."""
+    meanings = {(gold.mention.text, gold.ids[0]) for own in documents for gold in own if gold.ids}
+    by_initials = defaultdict(list)
+    for concept in kb:
+        by_initials[_initials(concept.canonical_name)].append(concept.id)
+    named = [(short, one) for short, one in sorted(meanings) if rng.random() < 0.75]
+    for short in sorted({short for short, _ in meanings}):
+        rivals = by_initials[short]
+        named += [(short, one) for one in rng.sample(rivals, min(len(rivals), rng.choice((0, 1, 1, 2))))]
+    extras = defaultdict(list)
+    for short, one in named:
+        extras[one].append(short)
+    for one in kb:
+        added = extras[one.id]
+        kinds = (*one.kinds, *rng.choices(("exact", "related", "abbreviation"), k=len(added)))
+        sources = (*one.name_sources, *rng.choices(("", "another"), k=len(added)))
+        yield replace(one, names=(*one.names, *added), kinds=kinds, name_sources=sources)
+
+
+def in_capitals(kb: Vocabulary, documents: GoldDocuments, rng: Random) -> GoldDocuments:
+    """A name in capitals is that name. But amid prose, a short one mostly abbreviates something else."""
+    words = [name for name in kb.names if 3 <= len(name) <= 5 and name.isalpha()]
+    words = [word for word in words if not kb.synonyms[kb.first_synonyms_of(kb.exact_names([word])[1])[0]].isupper()]
+    golds = [gold for own in documents for gold in own if not gold.mention.short_form and gold.mention.text.islower()]
+    made = []
+    for gold in {gold.mention.text: gold for gold in golds}.values():
+        text, word = gold.mention.text.upper(), rng.choice(words).upper()
+        if len(text) < 7 or rng.random() < 0.15:
+            mentions = [Mention(text), gold.mention._replace(text=text)]
+            made += [[gold._replace(mention=mention)] for mention in mentions]
+        elif len(word.removesuffix("S")) < 5 and rng.random() < 0.5:
+            mention = gold.mention._replace(text=word.removesuffix("S"), label=rng.choice(("", "", gold.mention.label)))
+            made.append([gold._replace(mention=mention, ids=(NOTHING,))])
+    return made + bare((word.upper(), kb.ids[_owner(kb, word)]) for word in rng.sample(words, 100))
+
+
+def _owner(kb: Vocabulary, name: str) -> int:
+    return kb.synonym_concepts[kb.first_synonyms_of(kb.exact_names([name])[1])[0]]
+
+
+def prose(documents: GoldDocuments, kb: Vocabulary, count: int, rng: Random) -> GoldDocuments:
+    """Runs of words that share none with a mention of their document, and are not a name."""
+    made = {}
+    for own in filter(None, documents):
+        text, taken = own[0].mention.document, {word for gold in own for word in _starts(gold.mention.text)}
+        taken |= {word for gold in own for word in _starts(gold.mention.short_form)}
+        runs = [
+            run for size in (0, 1, 1, 2, 3) for run in re.finditer(rf"\b[A-Za-z]{{3,}}(?: [a-z]+){{{size}}}\b", text)
+        ]
+        for run in rng.sample(runs, min(len(runs), 4 * count // len(documents) + 1)):
+            ends = (run[0].split()[0].lower(), run[0].split()[-1])
+            if taken.isdisjoint(_starts(run[0])) and STOP_WORDS.isdisjoint(ends):
+                left, right = text[max(0, run.start() - 100) : run.start()], text[run.end() : run.end() + 100]
+                made[normalize(run[0])] = Mention(run[0], "", left, right, document=text)
+    named = set(kb.loose_names(list(made), 1)[0].tolist())
+    mentions = [mention for place, mention in enumerate(made.values()) if place not in named]
+    return [[GoldMention(one, (NOTHING,), Annotation(0, 0))] for one in rng.sample(mentions, min(count, len(mentions)))]
+
+
+def _starts(text: str) -> set[str]:
+    return {word[:5] for word in normalize(text).split()}
+
+
+def in_few_words(documents: GoldDocuments) -> GoldDocuments:
+    """Each wording once, in a sentence that says nothing of its meaning."""
+    golds = {(gold.mention.text, gold.ids): gold for own in documents for gold in own}.values()
+    return [[gold._replace(mention=Mention(*gold.mention[:2], "There was ", "."))] for gold in golds]
 
 
 def with_misleading_names(shared: Vocabulary, documents: GoldDocuments) -> Vocabulary:

@@ -5,8 +5,9 @@ ranker has not seen.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -41,10 +42,14 @@ DATA = {
     ],
 }
 CONTEXT_CHARS = 144
+# Of the pre-ranker's best score. Outside it, the default generator mended no more links on dev than it spoilt.
+GENERATOR_BAND = {"hopeless": 0.2, "search_below": 0.45, "sure": 0.6, "clear_lead": 1000}
+_ICD = "ontologies/icd10cm.jsonl.xz"
+_FINDINGS = ("MeSH diseases", "Disease Ontology", "MONDO", "SYMP")
 _UNSPECIFIED = re.compile(r",? (?:unspecified|not elsewhere classified|of unspecified).*|^(?:Other and u|U)nspecified ")
 
-# A title, a vocabulary, mentions to link to it, and how much they count.
-Material = tuple[str, Vocabulary, GoldDocuments, float]
+# A title, a vocabulary, mentions to link to it, how much they count, and perhaps the vocabulary with nothing removed.
+Material = tuple[str, Vocabulary, GoldDocuments, float] | tuple[str, Vocabulary, GoldDocuments, float, Vocabulary]
 
 
 def _gold(data: Path, name: str) -> GoldDocuments:
@@ -60,32 +65,61 @@ def articles(data: Path, work: Path) -> Iterator[Material]:
     for name in CRAFT:
         kb = DATASETS[name].kb(data)
         documents = _within(kb, _gold(data, name))
-        yield name, kb, documents, 1
+        yield name, kb, made.half_labelled(documents), 1
         title = f"{name}, concepts removed"
         reduced = compiled(work, title, lambda kb=kb, own=documents: without_some_gold(kb, own, 0.25))
-        yield title, reduced, made.changed(documents, label=""), 0.25
-    for name, step, weight in (("nlm-gene", 2, 0.5), ("linnaeus", 1, 1.5)):
-        kb = DATASETS[name].kb(data)
-        yield name, kb, _within(kb, _gold(data, name)[::step]), weight
+        yield title, reduced, made.half_labelled(documents), 0.3, kb
+        if name in ("craft-cl", "craft-uberon", "craft-mondo"):
+            yield f"{name}, prose", kb, made.prose(_gold(data, name), kb, 700, Random(name)), 0.4
+    # A gene that is not in the vocabulary is mostly of a species that it lacks.
+    genes = _gold(data, "nlm-gene")
+    yield "nlm-gene", DATASETS["nlm-gene"].kb(data), genes, 0.3
+    kb = DATASETS["linnaeus"].kb(data)
+    yield "linnaeus", kb, _within(kb, _gold(data, "linnaeus")), 1.5
+    diseases, doid = (
+        [[gold._replace(ids=(made.NOTHING,)) for gold in own] for own in genes],
+        load_vocabulary(data / DOID),
+    )
+    yield "nlm-gene, among diseases", doid, made.changed(diseases[::3], label="GENE"), 0.3
+    yield "nlm-gene, among diseases, no labels", doid, made.changed(diseases[1::6], label=""), 0.2
 
 
 def abstracts(data: Path, work: Path, rng: Random) -> Iterator[Material]:
     mesh = load_vocabulary("mesh")
     documents = _within(mesh, _gold(data, "bc5cdr") + _gold(data, "ncbi"))
     plain, mentioned = made.changed(documents, label=""), {one for own in documents for gold in own for one in gold.ids}
-    yield "abstracts", mesh, made.mislabelled(documents, 0.03), 2
-    # Without this, a span with no label would mean that its concept has been removed.
-    yield "abstracts, no labels", mesh, plain, 0.6
+    # Each set has spans with and without labels, or a label would tell whether a concept has been removed.
+    labelled = made.mislabelled(documents, 0.03)
+    yield "abstracts", mesh, labelled, 1.8
+    yield "abstracts, no labels", mesh, plain, 0.9
     core = compiled(work, "MeSH core", lambda: (one for one in mesh if one.id[0] == "D" or one.id in mentioned))
     reduced = compiled(work, "MeSH core, concepts removed", lambda: without_some_gold(core, documents, 0.3))
-    yield "abstracts, concepts removed", reduced, plain, 0.35
+    yield "abstracts, concepts removed", reduced, labelled, 0.5, core
+    yield "abstracts, concepts removed, no labels", reduced, plain, 0.3, core
+    # The models beneath learnt the train splits' short forms only spelt out.
+    learnt = [gold_mentions(one, CONTEXT_CHARS) for name in ("bc5cdr", "ncbi") for one in learnt_documents(data, name)]
+    short_forms = made.half_labelled(made.undefined(documents + _within(core, learnt)))
+    initials = made.half_labelled(made.undefined(documents, invent=True))
+    yield "abstracts, undefined short forms", mesh, short_forms, 0.8
+    alone = made.bare((gold.mention.text, gold.ids[0]) for own in short_forms for gold in own if gold.ids)
+    yield "short forms alone", mesh, alone, 1.2
+    yield "abstracts, initials", mesh, initials, 0.6
+    yield "abstracts, swapped short forms", mesh, made.swapped(short_forms * 2, rng), 0.45
+    both = initials + short_forms
+    ambiguous = compiled(work, "MeSH core, short forms", lambda: made.with_short_forms(core, both, Random(0)))
+    yield "abstracts, short forms as names", ambiguous, both, 0.8
+    yield "abstracts, capitals", core, made.in_capitals(core, plain, rng), 0.7
+    yield "typos", mesh, made.bare(made.typos(mesh, sorted(mentioned), rng)), 1
     yield "symbols", core, made.changed(made.bare(made.symbols(core, rng)), label="CHEMICAL"), 0.7
     yield "drugs without their salts", mesh, made.bare(made.drugs_without_salts(mesh)), 1
     yield "everyday words", core, made.bare((word, made.NOTHING) for word in _no_names(core, rng)), 0.5
 
     doid = compiled(work, "DOID with MeSH", lambda: read_concepts(data / DOID, ReadOptions(codes_of="MESH")))
     diseases = _within(doid, documents)
-    yield "abstracts, other names", doid, made.changed(diseases, label=""), 0.4
+    yield "abstracts, other names", doid, made.half_labelled(diseases), 0.4
+    annotable = load_vocabulary("mesh", ["C", "D"])
+    yield "abstracts, prose", annotable, made.prose(_gold(data, "bc5cdr"), annotable, 2000, rng), 0.4
+    yield "abstracts, prose, other names", doid, made.prose(documents, doid, 1500, rng), 0.4
     concepts, translated = made.in_foreign(doid, diseases)
     yield "abstracts, another language", compiled(work, "DOID, foreign", lambda: concepts), translated, 0.7
     annotated = mentions_as_names(one for name in ("bc5cdr", "ncbi") for one in learnt_documents(data, name))
@@ -93,7 +127,10 @@ def abstracts(data: Path, work: Path, rng: Random) -> Iterator[Material]:
     yield "abstracts, mentions as names", named, _within(named, documents), 0.3
     shared, shortened = made.with_shared_names(core, documents, rng)
     yield "abstracts, shared names", shared, shortened, 1.5
-    yield "abstracts, misleading names", made.with_misleading_names(shared, shortened), shortened, 2.5
+    misleading = made.with_misleading_names(shared, shortened)
+    yield "abstracts, misleading names", misleading, shortened + made.in_few_words(shortened), 2.5
+    # Or the concept whose name ends in the word would win, whatever the context says.
+    yield "abstracts, shared first or last words", *made.with_shared_names(core, plain, Random(4), (0, -1)), 1.8
     for size in (10, 20, 20, 40, 40, 80, 160):
         yield "abstracts, short list", *made.short_list(core, plain, size, rng), 1.5
         concepts, translated = made.in_foreign(*made.short_list(doid, diseases, size, rng))
@@ -130,16 +167,22 @@ def vocabularies(data: Path, work: Path, model: Model) -> Iterator[Material]:
     """The concepts that the models beneath have not learnt, among those that they have."""
     for part in PARTS:
         rng = Random(part.title)
-        concepts, asked = made.held_out_names(whole_part(data, part, work), 450, rng)
+        concepts, asked = made.held_out_names(whole := whole_part(data, part, work), 450, rng)
         kb = compiled(work, f"{part.title}, names held out", concepts.copy)
         unseen = [concept for concept in concepts if is_held_out(concept)]
         reword = Rewording([name.lower() for name in one.names] for one in concepts[:8000])
         for concept in rng.sample(unseen, min(350, len(unseen))):
             name = kb.names[rng.choice(kb.names_of(kb.row(concept.id)).tolist())]
             asked.append((rng.choice((reword, reword, reshaped, made.misspelt))(name, rng), concept.id))
+            if part.title in _FINDINGS and rng.random() < 0.5:
+                asked.append((made.qualified(name, rng), concept.id))
+        if part.title in _FINDINGS:
+            asked += made.elided(kb, unseen[:600], rng)
         if part.title == "NCBI Taxonomy":
             asked += made.abbreviated_species(unseen[:200])
-        yield part.title, kb, made.bare([*made.opposites(kb, model.contrasts, 60, rng), *asked]), 0.5
+        yield part.title, kb, made.bare([*made.opposites(kb, model.contrasts, 80, rng), *asked]), 0.5, whole
+        if part.title == "MeSH chemicals":
+            yield "laboratory findings", *made.measured(kb, Random(3)), 0.8
         for size in (10, 20, 40, 120) if part.title == "MeSH chemicals" else [rng.choice((10, 30, 90))]:
             yield f"{part.title}, near misses", *made.near_misses(kb, size, rng), 1
 
@@ -150,7 +193,7 @@ def categories(data: Path, work: Path, rng: Random) -> Iterator[Material]:
     Their subcategories' names are their synonyms. The mentions are the rest of those, and what precedes "unspecified".
     """
     names, asked = defaultdict(list), []
-    for code in read_concepts(data / "ontologies/icd10cm.jsonl.xz"):
+    for code in read_concepts(data / _ICD):
         category, name = code.id[:3], code.canonical_name
         if len(code.id) == 3 or (
             len(code.id) == 5 and category in names and (name.count(" ") > 3 or rng.random() < 0.6)
@@ -172,19 +215,36 @@ def categories(data: Path, work: Path, rng: Random) -> Iterator[Material]:
     )
 
 
+def mappings(data: Path, work: Path) -> Iterator[Material]:
+    """The Disease Ontology's own mappings to ICD-10-CM, each way."""
+    codes = {code.id: code for code in read_concepts(data / _ICD)}
+    doid = load_vocabulary(data / DOID)
+    mapped = [(one, xref[8:]) for one in doid for xref in one.xrefs if xref[:8] == "ICD10CM:" and xref[8:] in codes]
+    owners = Counter(code for _, code in mapped)
+    titles = [(codes[code].canonical_name, one.id) for one, code in mapped if owners[code] == 1]
+    yield "ICD-10-CM titles", doid, made.bare(titles), 0.7
+    names = defaultdict(list)
+    for code in codes.values():
+        if len(code.id) <= 5:
+            names[code.id[:3]].append(code.canonical_name)
+    coarse = [Concept(category, tuple(own)) for category, own in names.items()]
+    asked = [(name, code[:3]) for one, code in mapped for name in one.names[:3] if name.count(" ") < 3]
+    yield "diseases by category", compiled(work, "ICD categories", coarse.copy), made.bare(asked[::2]), 0.4
+
+
 def material(data: Path, work: Path, model: Model) -> Iterator[Material]:
     yield from articles(data, work)
     yield from abstracts(data, work, Random(0))
     yield from phrases(data, Random(1))
     yield from vocabularies(data, work, model)
     yield from categories(data, work, Random(2))
+    yield from mappings(data, work)
 
 
 def training_sets(data: Path, work: Path, model: Model) -> list[tuple[str, TrainingSet]]:
     hardware = hardware_for(model, LinkerSettings.of())
     return [
-        (title, TrainingSet(Builder.of(kb, model, hardware), documents, weight))
-        for title, kb, documents, weight in material(data, work, model)
+        (title, TrainingSet(Builder.of(kb, model, hardware), *rest)) for title, kb, *rest in material(data, work, model)
     ]
 
 
@@ -193,7 +253,9 @@ def main(data: Path, model: Path, without: list[str] | None = None, work: Path =
     sets = [
         one for title, one in training_sets(data, work, opened) if not any(map(title.casefold().__contains__, left_out))
     ]
-    opened.taught(DATA | ({"without": without} if without else {}), afresh=True, ranker=fit_ranker(sets)).save(model)
+    ranker = fit_ranker(sets)
+    ranker = replace(ranker, search=ranker.search._replace(**GENERATOR_BAND))
+    opened.taught(DATA | ({"without": without} if without else {}), afresh=True, ranker=ranker).save(model)
 
 
 if __name__ == "__main__":

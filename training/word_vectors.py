@@ -98,6 +98,11 @@ def commonest_spellings(english: list[str], names: Iterable[str]) -> dict[str, s
     return spellings
 
 
+def commonest_stems(data: Path, work: Path) -> list[str]:
+    names = chain(*(learnt_part(data, part, work).names for part in PARTS), english_words())
+    return [stem for stem, _ in Counter(stem for name in names for stem in stems(name)).most_common() if stem.isalpha()]
+
+
 def train_vectors(data: Path, work: Path, width: int, steps: int, teacher_weight: float) -> WordVectors:
     torch.manual_seed(0)
     rng, english = Random(0), english_words()
@@ -136,8 +141,10 @@ def main(
     teacher_weight: float = 4.0,
     work: Path = Path("runs"),
 ) -> None:
-    vectors = train_vectors(data, work, width, steps, teacher_weight)
-    Model.open(model).taught(DATA, afresh=True, word_vectors=vectors).save(model)
+    """With no `steps`, the model keeps its vectors, and only their sounds are made again."""
+    opened = Model.open(model)
+    vectors = train_vectors(data, work, width, steps, teacher_weight) if steps else opened.word_vectors
+    opened.taught(DATA, afresh=True, word_vectors=vectors.with_sounds(commonest_stems(data, work))).save(model)
 
 
 if __name__ == "__main__":

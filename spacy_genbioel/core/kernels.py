@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
+from .kernel_cache import KernelCache
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 NOTHING = -1
 _ITEM_MASK = (1 << 32) - 1
@@ -14,9 +16,11 @@ _ITEM_MASK = (1 << 32) - 1
 
 def compiled(function: _Function) -> _Function:
     """Machine code, made at the first call and kept on disk. It does not check its indices."""
-    kernel = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(function)
+    kernel = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}, no_cfunc_wrapper=True)(
+        function
+    )
     with suppress(RuntimeError):  # nowhere to write; each process then compiles for itself
-        kernel.enable_caching()
+        kernel._cache = KernelCache(function)
     return cast(_Function, kernel)
 
 
@@ -62,4 +66,4 @@ def item_of(entry: int) -> int:
 def kept_items(tables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """What `keep_best` left in each row, best first, as (row, item)."""
     is_kept = tables != NOTHING
-    return is_kept.nonzero()[0], _ITEM_MASK - (tables[is_kept] & _ITEM_MASK)
+    return np.arange(len(tables)).repeat(is_kept.sum(1)), _ITEM_MASK - (tables[is_kept] & _ITEM_MASK)

@@ -5,16 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..core.arrays import text_hashes
 from ..core.kernels import compiled, dot
-from ..kb.normalize import root_of
 from .word_vectors import WordVectors, as_words
-
-
-def root_keys(stems: list[str]) -> np.ndarray:
-    """Hashes of the stems' roots. They are odd for codes: numbers and single letters, as in "hepatitis B"."""
-    is_code = np.array([len(stem) == 1 or stem.isdecimal() for stem in stems], np.uint64)
-    return (text_hashes(map(root_of, stems)) << np.uint64(1) | is_code).view(np.int64)
 
 
 class Wordings(NamedTuple):
@@ -31,7 +23,7 @@ class Wordings(NamedTuple):
     def of(cls, texts: Iterable[str], word_vectors: WordVectors) -> Self:
         """From normalised texts."""
         rows, stems = as_words(texts)
-        return cls(rows.offsets, rows.values, *word_vectors.compact(stems), root_keys(stems))
+        return cls(rows.offsets, rows.values, *word_vectors.compact(stems), word_vectors.root_keys(stems))
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
         """Some texts' unit vectors."""
@@ -76,3 +68,23 @@ def cosines(vectors: np.ndarray, vector_of: np.ndarray, texts: Wordings, rows: n
         length = _add_up(texts, rows[number], total)
         found[number] = dot(total, vectors[vector_of[number]]) / length
     return found
+
+
+@compiled
+def group_cosines(
+    vectors: np.ndarray, vector_of: np.ndarray, texts: Wordings, rows: np.ndarray, bounds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For groups of texts and a unit vector for each group: each text's cosine, and that of each group's centroid."""
+    found, centroids = np.empty(len(rows), np.float32), np.empty(len(vector_of), np.float32)
+    total, centroid = np.empty(vectors.shape[1], np.float32), np.empty(vectors.shape[1], np.float32)
+    for group in range(len(vector_of)):
+        vector = vectors[vector_of[group]]
+        for place in range(len(centroid)):
+            centroid[place] = 0
+        for number in range(bounds[group], bounds[group + 1]):
+            length = _add_up(texts, rows[number], total)
+            found[number], share = dot(total, vector) / length, np.float32(1 / length)
+            for place in range(len(centroid)):
+                centroid[place] += share * total[place]
+        centroids[group] = dot(centroid, vector) / (np.sqrt(dot(centroid, centroid)) + 1e-9)
+    return found, centroids

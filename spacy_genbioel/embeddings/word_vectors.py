@@ -9,10 +9,11 @@ import xxhash
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from ..core.arrays import KeyIndex, Ragged, quantized, text_hash, text_hashes
+from ..core.arrays import KeyIndex, Ragged, locate, quantized, text_hash, text_hashes
 from ..core.errors import InputError
 from ..core.lazy import lazy
-from ..kb.normalize import plain_words, stems
+from ..kb.normalize import plain_words, root_of, stems
+from .sounds import sound_of
 
 FILE_NAME = "word_vectors.safetensors"
 GRAM_ROWS = 4096
@@ -38,13 +39,17 @@ def as_words(names: Iterable[str]) -> tuple[Ragged, list[str]]:
 
 
 class WordVectors:
-    """An 8-bit table with a scale for each row: first the n-grams, then the stems, found by their hashes."""
+    """An 8-bit table with a scale for each row: first the n-grams, then the stems, found by their hashes.
+
+    It may also have `sounds`, the sorted hashes of the stems' sounds, and `sound_stems`, the hash of the stem for each.
+    """
 
     def __init__(self, arrays: dict[str, np.ndarray]) -> None:
-        self._arrays = arrays
+        self.arrays = arrays
         self._table, self._scales = arrays["table"], arrays["scales"]
         self._index = KeyIndex.stored(arrays, "stems")
         self.grams = self._rows(np.arange(GRAM_ROWS))
+        self.has_sounds = "sounds" in arrays
 
     @classmethod
     def of(cls, grams: np.ndarray, hashes: np.ndarray, words: np.ndarray) -> Self:
@@ -56,7 +61,14 @@ class WordVectors:
         hashes = text_hashes(words)
         kept = ~np.isin(self._index.keys, hashes)
         hashes = np.concatenate([self._index.keys[kept], hashes])
-        return self.of(self.grams, hashes, np.concatenate([self._rows(self._index.rows[kept]), vectors]))
+        new = self.of(self.grams, hashes, np.concatenate([self._rows(self._index.rows[kept]), vectors]))
+        return type(self)(self.arrays | new.arrays)
+
+    def with_sounds(self, words: list[str]) -> Self:
+        """Able to find these stems by their sounds. The first of those that sound alike is found."""
+        words = [word for word, row in zip(words, self._rows_of(words), strict=True) if row]
+        sounds, firsts = np.unique(text_hashes(map(sound_of, words)), return_index=True)
+        return type(self)(self.arrays | {"sounds": sounds, "sound_stems": text_hashes(words)[firsts]})
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -76,10 +88,11 @@ class WordVectors:
             and np.array_equal(np.sort(rows), np.arange(GRAM_ROWS, len(scales)))
             and (keys[1:] >= keys[:-1]).all()
             and ((scales > 0) & (scales < 1e3)).all()
+            and (not self.has_sounds or self.arrays["sounds"].shape == self.arrays["sound_stems"].shape)
         )
 
     def save(self, folder: Path) -> None:
-        (folder / FILE_NAME).write_bytes(save(self._arrays))
+        (folder / FILE_NAME).write_bytes(save(self.arrays))
 
     @lazy
     def key(self) -> str:
@@ -88,11 +101,31 @@ class WordVectors:
     def _rows(self, rows: np.ndarray) -> np.ndarray:
         return self._table[rows] * self._scales[rows, None]
 
+    def _rows_by_hash(self, hashes: np.ndarray) -> np.ndarray:
+        rows = np.zeros(len(hashes), np.int64)
+        places, found = self._index.find(hashes, 1)
+        rows[places] = found
+        return rows
+
+    def _rows_of(self, words: list[str]) -> np.ndarray:
+        """0 for a stem that has no row."""
+        return self._rows_by_hash(text_hashes(words))
+
+    def rows_by_sound(self, sounds: np.ndarray) -> np.ndarray:
+        places, is_there = locate(self.arrays["sounds"], sounds)
+        return self._rows_by_hash(self.arrays["sound_stems"][places]) * is_there
+
+    def root_of(self, stem: str) -> str:
+        return root_of(stem)
+
+    def root_keys(self, stems: list[str]) -> np.ndarray:
+        """Hashes of the stems' roots. They are odd for codes: numbers and single letters, as in "hepatitis B"."""
+        is_code = np.array([len(stem) == 1 or stem.isdecimal() for stem in stems], np.uint64)
+        return (text_hashes(map(self.root_of, stems)) << np.uint64(1) | is_code).view(np.int64)
+
     def compact(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each stem's 8-bit vector, its scale, and whether it is only guessed from the stem's n-grams."""
-        rows = np.zeros(len(words), np.int64)
-        places, found = self._index.find(text_hashes(words), 1)
-        rows[places] = found
+        rows = self._rows_of(words)
         table, scales = self._table[rows], self._scales[rows]
         unknown = (rows == 0).nonzero()[0]
         for start in range(0, len(unknown), _WORDS_PER_BLOCK):

@@ -8,7 +8,7 @@ from ..kb import Vocabulary
 
 UNTYPED = "CONCEPT"
 _MESH_ID = re.compile(r"(?:\w+:)?[CD]\d{6,9}")
-_MENTAL_DISORDERS = "D001523"  # MeSH files these with behaviour, not with diseases
+_MENTAL = ["D001523", "D001526"]  # mental disorders and behavioural symptoms, which MeSH does not file with diseases
 # Where a heading is in several categories, the first of these counts.
 _MESH_CATEGORIES = dict(
     pair.split(":")
@@ -29,7 +29,7 @@ class ConceptLabels:
     """A concept's first type, as the vocabulary writes it. MeSH's letters are spelt out."""
 
     def __init__(self, kb: Vocabulary) -> None:
-        self._kb, self._types, self._mental = kb, kb.concept_types, _under(kb, [_MENTAL_DISORDERS])
+        self._kb, self._types, self._mental = kb, kb.concept_types, _under(kb, _MENTAL)
         self.is_mesh = bool(_MESH_ID.fullmatch(kb.ids[0])) and set(kb.types) <= _MESH_CATEGORIES.keys()
         self.names = [*(_MESH_CATEGORIES.values() if self.is_mesh else kb.types), UNTYPED]
         self._numbers = np.arange(len(kb.types))

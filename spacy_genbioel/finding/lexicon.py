@@ -45,8 +45,10 @@ def _add(filter_: np.ndarray, key: int) -> None:
 
 
 @compiled
-def _enter_names(keys: np.ndarray, offsets: np.ndarray, filter_: np.ndarray) -> np.ndarray:
-    """Each name's key. The filter gets that, its words in pairs, and its key less each word."""
+def _enter_names(keys: np.ndarray, offsets: np.ndarray, stems: np.ndarray, filter_: np.ndarray) -> np.ndarray:
+    """Each name's key. The filter gets that, its words in pairs, and its key less each word; and every stem."""
+    for stem in stems:
+        _add(filter_, stem)
     totals = np.zeros(len(offsets) - 1, np.int64)
     for name in range(len(totals)):
         own = keys[offsets[name] : offsets[name + 1]]
@@ -118,13 +120,14 @@ class Lexicon(NamedTuple):
         is_kept = (forms.keys != 0)[words]
         words, lengths = words[is_kept], np.bincount(owners[is_kept], minlength=total)
         offsets, short = offsets_of(lengths), lengths[lengths <= SHORT_NAME]
-        entries = total + int((short * (short + 1) // 2).sum())
+        entries = total + len(texts) + int((short * (short + 1) // 2).sum())
         filter_ = np.zeros(min(1 << (entries * _BITS_PER_ENTRY + 4096).bit_length() - 1, _MOST_BITS) // 64, np.int64)
-        keys = _enter_names(forms.keys[words], offsets, filter_)
+        stems = word_hashes(forms.stems)
+        keys = _enter_names(forms.keys[words], offsets, stems, filter_)
         names = ((lengths > 0) & (lengths <= MOST_WORDS)).nonzero()[0]
         names = names[keys[names].argsort(kind="stable")].astype(np.int32)
 
-        roots, stems = np.unique([forms.keys, *forms.parts.T]), word_hashes(forms.stems)
+        roots = np.unique([forms.keys, *forms.parts.T])
         root_of, is_word, by_stem = roots.searchsorted(forms.keys), np.zeros(len(roots), bool), stems.argsort()
         is_word[root_of] = [len(text) > 2 and text.isalpha() for text in texts]
         uses, last_uses = (_uses(roots, forms, used) for used in (words, words[offsets[1:][lengths > 0] - 1]))

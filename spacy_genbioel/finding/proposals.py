@@ -5,7 +5,7 @@ import numpy as np
 from ..core.kernels import compiled
 from .lexicon import MOST_WORDS, PAIR, PART, SHORT_NAME, WHOLE, Lexicon, may_hold
 from .tokens import COLON, EDGE, GLUED, LINE, SLASH, SPACE, Tokens
-from .words import AFFINITY, FREQUENCY, IS_MINOR, IS_NUMBER, KNOWN, Words
+from .words import AFFINITY, COMMONNESS, IS_MINOR, IS_NUMBER, KNOWN, PARTS_PHRASES, Words
 
 # A proposal's columns. Its tokens are `FIRST` to `LAST`, less `GAP_START` up to `GAP_END`. In "Ears: low set",
 # the name also takes the word of the heading, which is `HEADING` tokens before the first.
@@ -22,7 +22,7 @@ _MOST_FROM_A_TOKEN = 512
 _LONGEST_HEADING = 3
 _HEADING_REACH = 30  # tokens
 _LEAST_AFFINITY = -1.0
-_RARE = -12.0  # log frequency under which even a word that no name has may be a mention
+_TECHNICAL = 1.0  # commonness in English under which even a word that no name has may be a mention
 
 
 @compiled
@@ -126,21 +126,18 @@ def _headings(breaks: np.ndarray) -> np.ndarray:
 
 @compiled
 def _run_length(first: int, breaks: np.ndarray, rows: np.ndarray, traits: np.ndarray) -> tuple[int, int]:
-    """The least and the most tokens of a run from here: it needs a word that is at home in the vocabulary."""
+    """The least and the most tokens of a run from here: it needs a word that is at home in the names, or technical."""
     least, size, minor, strangers = _LONGEST_RUN + 1, 0, 0, 0
     while size < _LONGEST_RUN and (not size or breaks[first + size] <= SLASH):
         row = rows[first + size]
         minor, strangers = minor + (traits[row, IS_MINOR] > 0), strangers + (not traits[row, KNOWN])
-        if minor > (2 if size else 0) or strangers > 1:
+        if minor > (2 if size else 0) or strangers > 1 or traits[row, PARTS_PHRASES]:
             break
         size += 1
         if not (traits[row, IS_MINOR] or traits[row, IS_NUMBER]):
-            is_rare = size == 1 and traits[row, FREQUENCY] < _RARE
-            least = (
-                min(least, size)
-                if (traits[row, AFFINITY] > _LEAST_AFFINITY if traits[row, KNOWN] else is_rare)
-                else least
-            )
+            is_at_home = traits[row, KNOWN] and traits[row, AFFINITY] > _LEAST_AFFINITY
+            if is_at_home or (size == 1 and traits[row, COMMONNESS] < _TECHNICAL):
+                least = min(least, size)
     return least, size
 
 
@@ -153,6 +150,7 @@ def _propose_from(
     rows: np.ndarray,
     words: Words,
     lexicon: Lexicon,
+    all_runs: bool,
 ) -> tuple[int, int]:
     """Fill the table from one token on, until it is nearly full. Returns the next token and the next row."""
     keys, traits, filter_ = words.keys, words.traits, lexicon.filter
@@ -180,7 +178,8 @@ def _propose_from(
             if may_be_name and _fill_name(_begin(table, count, first, last, NAMED), rows, words, lexicon, own):
                 count += 1
                 continue
-            if shortest_run <= size <= longest_run and not traits[row, IS_MINOR]:
+            is_run = shortest_run <= size <= longest_run and not traits[row, IS_MINOR]
+            if is_run and (all_runs or (size > 1 and _may_meet(rows[first], row, keys, filter_))):
                 _begin(table, count, first, last, RUN)
                 count += 1
             if (
@@ -200,12 +199,12 @@ def _propose_from(
     return len(rows), count
 
 
-def propose(tokens: Tokens, rows: np.ndarray, words: Words, lexicon: Lexicon) -> np.ndarray:
-    """A row for each proposal, in the order of the text."""
+def propose(tokens: Tokens, rows: np.ndarray, words: Words, lexicon: Lexicon, all_runs: bool) -> np.ndarray:
+    """A row for each proposal, in order. Without `all_runs`, some name must have a run's first and last word."""
     tables, token, headings = [np.zeros((0, COLUMNS), np.int32)], 0, _headings(tokens.breaks)
     while token < len(rows):
         table = np.empty((min(2 * len(rows), 1 << 18) + _MOST_FROM_A_TOKEN, COLUMNS), np.int32)
-        token, count = _propose_from(token, table, tokens.breaks, headings, rows, words, lexicon)
+        token, count = _propose_from(token, table, tokens.breaks, headings, rows, words, lexicon, all_runs)
         tables.append(table[:count])
     return np.concatenate(tables)
 

@@ -14,6 +14,7 @@ from .words import AFFINITY, IS_MINOR, Words
 
 _LINK_COLUMNS, _WORD_COLUMNS, _RIVAL_COLUMNS = 14, 8, 15
 _FARTHEST_RIVAL = 2 * MOST_WORDS  # tokens
+_NEAR = 100
 
 
 class Links(NamedTuple):
@@ -26,6 +27,7 @@ class Links(NamedTuple):
     score: np.ndarray
     runner_up: np.ndarray
     is_sure: np.ndarray  # it was linked to its name, without the cascade
+    is_plain_name: np.ndarray  # it is that name, but for number and order
 
 
 @compiled
@@ -109,7 +111,7 @@ def _describe(
     links: Links,
     linked: np.ndarray,
 ) -> np.ndarray:
-    matrix = np.zeros((len(table), _LINK_COLUMNS + _WORD_COLUMNS + _RIVAL_COLUMNS + 2), np.float32)
+    matrix = np.zeros((len(table), _LINK_COLUMNS + _WORD_COLUMNS + _RIVAL_COLUMNS + 5), np.float32)
     for row in range(len(table)):
         proposal, out = table[row], matrix[row]
         name = lexicon.words[lexicon.offsets[linked[row]] : lexicon.offsets[linked[row] + 1]]
@@ -121,11 +123,11 @@ def _describe(
 
 
 @compiled
-def _elsewhere(groups: np.ndarray, wordings: np.ndarray, strengths: np.ndarray) -> np.ndarray:
-    """For each span, the greatest strength in its group under another wording."""
+def _elsewhere(groups: np.ndarray, wordings: np.ndarray, strengths: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """For each span, the greatest strength in its group under another wording. `order` has the strongest first."""
     best, found = np.zeros((len(groups), 2), np.float32), np.empty(len(groups), np.float32)
     leaders = np.zeros(len(groups), np.int64)
-    for row in np.argsort(-strengths):
+    for row in order:
         group = groups[row]
         if not best[group, 0]:
             best[group, 0], leaders[group] = strengths[row], wordings[row]
@@ -136,13 +138,35 @@ def _elsewhere(groups: np.ndarray, wordings: np.ndarray, strengths: np.ndarray) 
     return found
 
 
+@compiled
+def _density(table: np.ndarray, strengths: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """How thick likely mentions lie near each span, less those that it overlaps, and how many tokens are near.
+
+    In a text about the vocabulary's own subject, even a short or common name is mostly a mention.
+    """
+    marks, found = np.zeros(ends.max() + 1 if len(ends) else 1), np.empty((len(table), 2), np.float32)
+    for row, strength in enumerate(strengths):
+        for token in range(table[row, FIRST], table[row, LAST] + 1):
+            marks[token + 1] = max(marks[token + 1], strength)
+    totals = marks.cumsum()
+    for row in range(len(table)):
+        first, after = table[row, FIRST], table[row, LAST] + 1
+        start, end = max(starts[row], first - _NEAR), min(ends[row], after + _NEAR)
+        near, total = end - start - (after - first), totals[end] - totals[start] - (totals[after] - totals[first])
+        found[row, 0], found[row, 1] = np.sqrt((max(total, 0) + 0.5) / (near + 5)), np.log1p(near) / 4
+    return found
+
+
 def link_features(spans: Spans, links: Links, lexicon: Lexicon, names: Names, linked: np.ndarray) -> np.ndarray:
     """`linked` is the name of each span's synonym."""
     table = spans.table
     matrix = _describe(table, spans.tokens.breaks, spans.rows, spans.words, lexicon, names, links, linked)
     # A short form is as likely a mention as its long form is.
-    groups = np.unique(pair_keys(spans.documents, links.concept), return_inverse=True)[1]
+    documents, bounds = spans.documents, spans.tokens.starts.searchsorted(spans.bounds)
+    groups = np.unique(pair_keys(documents, links.concept), return_inverse=True)[1]
     strengths, wordings = links.score * links.gate * (table[:, KIND] != SHORT_FORM), spans.rows[table[:, LAST]]
-    matrix[:, -2] = _elsewhere(groups, wordings, strengths)
+    matrix[:, -5:-3] = _density(table, strengths, bounds[documents], bounds[documents + 1])
+    matrix[:, -3] = links.is_plain_name
+    matrix[:, -2] = _elsewhere(groups, wordings, strengths, (-strengths).argsort(kind="stable"))
     matrix[:, -1] = np.log((links.gate + 0.003) / (1.003 - links.gate))
     return matrix

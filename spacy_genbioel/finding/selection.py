@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from ..core.arrays import unpack
 from ..core.kernels import compiled
 from ..table.candidates import pair_keys
 from .features import Names, is_coordinated
-from .proposals import FIRST, KIND, LAST, NAME, NO_NAME, SHORT_FORM, is_plain
-from .rivals import Links, any_in_gap
+from .lexicon import Lexicon
+from .proposals import DERIVED, FIRST, KIND, LAST, MOVED, NAME, NAMED, NO_NAME, SWAPPED, is_plain
+from .rivals import any_in_gap
 from .spans import Spans
-from .tokens import Tokens
-from .words import Words
+from .tokens import HYPHEN, SPACE, TITLE, Tokens
+from .words import IS_MINOR, Words
 
 NO_OWNER = -1
 
@@ -46,19 +48,27 @@ def winners(spans: Spans, names: Names, scores: np.ndarray, passes: np.ndarray) 
     return _winners(table, order[passes[order]], coordinated, len(spans.rows))
 
 
-def with_short_forms(spans: Spans, links: Links, scores: np.ndarray) -> np.ndarray:
-    """The scores, raised for each defined short form to the best that its concept has in its text."""
-    is_short = (spans.table[:, KIND] == SHORT_FORM) & (links.score > 0.5)
-    if not is_short.any():
-        return scores
-    groups, best = np.unique(pair_keys(spans.documents, links.concept), return_inverse=True)[1], np.zeros_like(scores)
-    np.maximum.at(best, groups, scores)
-    return np.where(is_short, best[groups], scores)
+def are_phrases(spans: Spans, lexicon: Lexicon) -> np.ndarray:
+    """Whether each span is a name of several words, in their order. Few of those are anything but a mention."""
+    table, is_minor = spans.table, spans.words.traits[:, IS_MINOR]
+    firsts, lasts = table[:, FIRST], table[:, LAST]
+    is_name = (table[:, KIND] == NAMED) & is_plain(table) & ~table[:, [DERIVED, MOVED, SWAPPED]].any(1)
+    is_spaced = (spans.tokens.breaks[lasts] == SPACE) | (spans.tokens.breaks[lasts] == HYPHEN)
+    has_minor_end = is_minor[spans.rows[firsts]] + is_minor[spans.rows[lasts]] > 0
+    return is_name & (lasts > firsts) & is_spaced & ~has_minor_end & ~lexicon.capitalised[table[:, NAME]]
 
 
-def nested_names(spans: Spans, wins: np.ndarray) -> np.ndarray:
-    """A flag for each span that is a name, and lies inside a winner."""
+def are_minor_words(spans: Spans) -> np.ndarray:
+    """Whether each span is one word such as "all" or "was", not in capitals."""
+    firsts = spans.table[:, FIRST]
+    is_minor = spans.words.traits[spans.rows[firsts], IS_MINOR] > 0
+    return (firsts == spans.table[:, LAST]) & is_minor & (spans.tokens.shapes[firsts] <= TITLE)
+
+
+def nested_names(spans: Spans, wins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The spans that are a name and lie inside a winner, and that winner."""
     table, reach = spans.table, np.full(len(spans.rows), -1)
-    np.maximum.at(reach, table[wins, FIRST], table[wins, LAST])
-    is_inside = np.maximum.accumulate(reach)[table[:, FIRST]] >= table[:, LAST]
-    return is_inside & ~wins & (table[:, NAME] != NO_NAME) & is_plain(table)
+    np.maximum.at(reach, table[wins, FIRST], pair_keys(table[wins, LAST], wins.nonzero()[0]))
+    ends, outer = unpack(np.maximum.accumulate(reach)[table[:, FIRST]])
+    is_nested = (ends >= table[:, LAST]) & ~wins & (table[:, NAME] != NO_NAME) & is_plain(table)
+    return is_nested.nonzero()[0], outer[is_nested]

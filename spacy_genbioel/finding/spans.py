@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import locate
 from ..kb import Vocabulary
-from ..mentions.abbreviations import find_abbreviations
+from ..mentions.abbreviations import Abbreviations, find_abbreviations
 from ..table.candidates import pair_keys
 from .lexicon import Lexicon
 from .model import SpanModel
@@ -38,7 +38,7 @@ class Spans:
     texts: Sequence[str]
     joined: str
     bounds: np.ndarray  # of each text in `joined`
-    long_forms: list[dict[str, str]]  # for the short forms that each text defines
+    abbreviations: list[Abbreviations]  # each text's
     tokens: Tokens
     rows: np.ndarray  # each token's row of `words`
     words: Words
@@ -113,19 +113,20 @@ class Proposer:
         return Phrases.of(words.spellings[rows], tokens.starts.searchsorted(bounds), salts)
 
     def _short_forms(self, spans: Spans) -> np.ndarray:
-        defined = [(document, short) for document, own in enumerate(spans.long_forms) for short in own]
+        defined = [(document, short) for document, own in enumerate(spans.abbreviations) for short in own.first]
         if not defined:
             return spans.table[:0]
         phrases = self.phrases([short for _, short in defined], np.array([one for one, _ in defined]))
         documents = np.arange(len(spans.texts)).repeat(np.diff(spans.tokens.starts.searchsorted(spans.bounds)))
         found = spans.where(phrases, documents)
-        is_as_written = [spans.texts[one][start:end] in spans.long_forms[one] for one, start, end in found.offsets()]
+        is_as_written = [
+            spans.texts[one][start:end] in spans.abbreviations[one].first for one, start, end in found.offsets()
+        ]
         return found.table[np.array(is_as_written, bool)]
 
-    def __call__(self, texts: Sequence[str]) -> Spans:
+    def __call__(self, texts: Sequence[str], all_runs: bool = True) -> Spans:
         (tokens, bounds), joined = tokenize(texts), "".join(texts)
         rows, words = self._word_table(joined, tokens)
-        long_forms = [find_abbreviations(text).first if "(" in text or "[" in text else {} for text in texts]
-        table = propose(tokens, rows, words, self.lexicon)
-        spans = Spans(texts, joined, bounds, long_forms, tokens, rows, words, table)
+        table = propose(tokens, rows, words, self.lexicon, all_runs)
+        spans = Spans(texts, joined, bounds, list(map(find_abbreviations, texts)), tokens, rows, words, table)
         return replace(spans, table=_merged(table, self._short_forms(spans)))

@@ -15,21 +15,23 @@ from .tokens import Tokens, code_points, word_hashes
 from .typos import corrected
 
 # A word's first traits. The model's vector for it follows them.
-KNOWN, SHARE, AFFINITY, FREQUENCY, COMMONNESS, LENGTH, ENDS_NAMES, IS_NAME, IS_MINOR, IS_NUMBER, VARIED, TYPO = range(
-    12
-)
-TRAITS = 12
+KNOWN, SHARE, AFFINITY, FREQUENCY, COMMONNESS, LENGTH, ENDS_NAMES, IS_NAME = range(8)
+IS_MINOR, PARTS_PHRASES, IS_NUMBER, VARIED, TYPO, TRAITS = range(8, 14)
 EDGE_WORD = 0  # the row that stands for no word
 _CAPACITY = 1 << 17
 _LONGEST_WORD = 60
 _SHORTEST_TYPO = 5
 _SINGLE_NUMERALS = {"i": "1", "v": "5", "x": "10"}
-_MINOR_WORDS = frozenset(
-    """a about after all also an and any are as at be been before being between both but by can could did do does during
-    each for from had has have he her here his however if in into is it its may most no nor not of on only or other our
-    she should since so some such than that the their then there these they this those through thus to under upon very
-    was we were what when where whereas whether which while who will with within without would
-    al con de del e el en es la las los ni o para por que se sin su u un una y""".split()
+# Minor words that a name may have, but that a paraphrase of one does not cross: "insulin for diabetes".
+_PARTING_WORDS = frozenset(
+    """about after also because before but by can could did do does during for had has have he here however if it may
+    she should since so such that then there these they this those thus we what when where whereas whether which while
+    who will would para que""".split()
+)
+_MINOR_WORDS = _PARTING_WORDS.union(
+    """a all an and any are as at be been being between both each from her his in into is its most no nor not of on only
+    or other our some than the their through to under upon very was were with within without
+    al con de del e el en es la las los ni o por se sin su u un una y""".split()
 )
 
 
@@ -88,7 +90,8 @@ def _describe(texts: list[str], lexicon: Lexicon, model: SpanModel) -> Words:
     traits[:, VARIED] = is_varied = is_strange & (others != 0)
     keys, others = np.where(is_varied, others, keys), others * ~is_varied
     suspects = (is_strange & ~is_varied & ~is_listed & (lengths >= _SHORTEST_TYPO)).nonzero()[0]
-    mended = corrected(*code_points([stems[one] for one in suspects]), lexicon.sorted_stems, lexicon.stem_keys)
+    known = (lexicon.filter, lexicon.sorted_stems, lexicon.stem_keys)
+    mended = corrected(*code_points([stems[one] for one in suspects]), known)
     keys[suspects], traits[suspects, TYPO] = np.where(mended, mended, keys[suspects]), mended != 0
 
     places, is_known = locate(lexicon.roots, keys)
@@ -101,6 +104,7 @@ def _describe(texts: list[str], lexicon: Lexicon, model: SpanModel) -> Words:
     traits[:, ENDS_NAMES] = (lexicon.last_uses[places] * is_known + 0.5) / (uses + 1)
     traits[:, IS_NAME] = _are_names(lexicon.filter, keys)
     traits[:, IS_MINOR] = [word in _MINOR_WORDS for word in spellings]
+    traits[:, PARTS_PHRASES] = [word in _PARTING_WORDS for word in spellings]
     traits[:, IS_NUMBER] = [word.isdigit() for word in spellings]
     endings = word_hashes([word[-3:] for word in spellings]) % ENDINGS
     traits[:, TRAITS:] = model.vectors[rows] + model.endings[endings]

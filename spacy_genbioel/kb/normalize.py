@@ -87,7 +87,7 @@ def written_form(text: str) -> str:
 
 
 def singular(word: str) -> str:
-    for plural, ending in _PLURALS:
+    for plural, ending in _PLURALS if word.endswith("es") else ():
         if word.endswith(plural):
             return word.removesuffix(plural) + ending
     if word.endswith("ae") or (word.endswith("s") and not word.endswith(("ss", "us", "is"))):

@@ -32,7 +32,7 @@ from .model import Model
 from .querying import QueryBuilder
 
 PAPER_BEAMS = 5
-LEXICON = "lexicon-2"  # a change to the finder's words or keys needs a new number
+LEXICON = "lexicon-3"  # a change to the finder's words or keys needs a new number
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,14 @@ class Builder:
 
     def shortlisted(self, search: SearchSettings, features: Iterable[str]) -> Stage:
         """`generated`, for what the pre-ranker is unsure of."""
-        unsure = Unsure(search.sure, search.search_below, search.clear_lead, search.shared_sure)
+        unsure = Unsure(
+            search.hopeless,
+            search.sure,
+            search.search_below,
+            search.clear_lead,
+            search.shared_sure,
+            search.shared_short_forms,
+        )
         shortlist = Shortlist(search.scored_concepts, search.least_share)
         return WithEarlierScore(Chain(unsure, shortlist, *self.generated(search, features)))
 

@@ -14,9 +14,10 @@ _SURE_PART = 0.4
 _LEAD = 0.05
 
 
-def _ways_to_split(queries: Queries) -> dict[int, list[tuple[str, ...]]]:
+def _ways_to_split(queries: Queries, wholes: np.ndarray) -> dict[int, list[tuple[str, ...]]]:
     """A name of the vocabulary, such as "head and neck cancer", stays whole."""
-    ways = [(row, found) for row, query in enumerate(queries.items) if (found := splittings(query.text))]
+    unsure = (wholes + _LEAD <= 1).nonzero()[0].tolist()
+    ways = [(row, found) for row in unsure if (found := splittings(queries.items[row].text))]
     named = set(queries.kb.loose_names([queries.names[row] for row, _ in ways], 1)[0].tolist()) if ways else ()
     return dict(way for place, way in enumerate(ways) if place not in named)
 
@@ -31,12 +32,13 @@ class Composites:
     link_parts: Cascade
 
     def __call__(self, queries: Queries, candidates: Candidates) -> Candidates:
-        ways = _ways_to_split(queries)
+        wholes = candidates.top_scores(len(queries))
+        ways = _ways_to_split(queries, wholes)
         parts = sorted({(part, queries.items[row].label) for row, own in ways.items() for way in own for part in way})
         if not parts:
             return candidates
         linked = self.link_parts([[Mention(*part)] for part in parts])
-        best, wholes = linked.candidates.best(1), candidates.top_scores(len(queries))
+        best = linked.candidates.best(1)
         sure = {query: row for row, query in enumerate(best.query.tolist()) if best.score[row] >= _SURE_PART}
         rows_of = {part: sure.get(place) for part, [place] in zip(parts, linked.places, strict=True)}
         chosen = []

@@ -1,12 +1,15 @@
 """Finding a vocabulary's mentions in raw text."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
 from ..core.errors import InputError
 from ..finding.labels import MESH_LABELS, ConceptLabels
-from ..finding.selection import nested_names, winners, with_short_forms
+from ..finding.proposals import LAST
+from ..finding.selection import nested_names, winners
+from ..finding.short_forms import shared_scores
 from ..finding.spans import Proposer
 from ..mentions.context import mentions_in
 from ..mentions.mention import Mention
@@ -14,16 +17,17 @@ from .building import Builder
 from .corrections import Corrections
 from .corrections.cascade import corrected
 from .decision import decide
-from .examining import Examined, Examiner
+from .examining import QUICK, THOROUGH, Examined, Examiner
 from .link import Candidate, Link, Match
 from .matches import composed, in_order, scored
 from .reviewed import Reviewed
 from .settings import LinkerSettings
+from .warming import warm_up_text
 
 LinkDocuments = Callable[[Iterable[Sequence[Mention]]], Iterator[list[Link]]]
 
 _CHARS_PER_ROUND = 400_000
-_UNOPPOSED = 0.6  # of the gate's probability: the least score of a name that no other span beats
+_UNOPPOSED = 0.6  # of the gate's and the link's probability: the least that a name scores
 _MOST_LABELS_NAMED = 20
 
 
@@ -44,7 +48,7 @@ def _relink_below(builder: Builder, settings: LinkerSettings) -> float:
     model = builder.model
     if model.priors.uses or model.classifier or settings.mode == "generative":
         return np.inf
-    return model.ranker.search.search_below if settings.mode == "hybrid" and model.ranker.pre_ranker else 0
+    return model.ranker.threshold if settings.mode == "hybrid" and model.ranker.pre_ranker else 0
 
 
 class Finder:
@@ -67,15 +71,15 @@ class Finder:
         own = model.finder.mesh if self.labels.is_mesh and is_covered else model.finder.general
         propose = Proposer(self.kb, builder.lexicon, own)
         cascade = corrected(builder.whole(model.ranker, *builder.pre_ranked(model.ranker)), corrections)
-        self.examine = Examiner(propose, cascade, context_chars)
+        self.examine = Examiner(propose, cascade, context_chars, QUICK if settings.mode == "lexical" else THOROUGH)
         self.threshold = own.threshold if settings.threshold is None else settings.threshold
         self._relink_below = _relink_below(builder, settings)
         self._reviewed = Reviewed(corrections, propose, self._link_spans, self._label_of) if corrections else None
 
     def warm_up(self) -> None:
-        """Compile or load every loop now, rather than at the first text that needs it."""
-        name = self.kb.synonyms[0]
-        list(self([f"Exam: no {name} (ABC), or mildly abnormal cells and tissues. ABC. A zzyzxq {name}s."], True))
+        examined = self.examine([warm_up_text(self.kb)])
+        self.choose(examined, nested=True)
+        self.kb.hierarchy.ancestors(0)
 
     def _link_spans(self, text: str, spans: Iterable[tuple[int, int, str]]) -> list[Link]:
         return next(self._link_documents([mentions_in(text, spans, self._context_chars)]))
@@ -111,19 +115,33 @@ class Finder:
                     links[place], concepts[place] = link, self.kb.row(link.id)
         return links, concepts
 
+    def _labels(self, examined: Examined, rows: np.ndarray, concepts: np.ndarray) -> np.ndarray:
+        """MeSH files some symptoms elsewhere, as it does anxiety. Its own finder's label then holds."""
+        labels, own = self.labels(concepts), self.examine.propose.model.labels
+        return np.where(labels < len(own), labels, examined.links.label[rows]) if own else labels
+
+    def _nested_scores(self, examined: Examined, inside: np.ndarray, around: np.ndarray) -> np.ndarray:
+        """A name that ends the mention around it, or is of a broader concept, counts: "cancer" in "skin cancer"."""
+        linked, lasts = examined.links, examined.spans.table[:, LAST]
+        ancestors = cache(lambda concept: set(self.kb.hierarchy.ancestors(concept).tolist()))
+        pairs = zip(linked.concept[inside].tolist(), linked.concept[around].tolist(), strict=True)
+        is_broader = np.array([own in ancestors(outer) for own, outer in pairs], bool)
+        is_head = (lasts[inside] == lasts[around]) & linked.is_plain_name[inside]
+        return linked.score[inside] * np.maximum(linked.gate[inside], _UNOPPOSED * (is_broader | is_head))
+
     def choose(self, examined: Examined, nested: bool) -> list[list[Match]]:
         spans, linked = examined.spans, examined.links
-        has_bounds, scores = self.examine.scores(examined).T
-        scores = with_short_forms(spans, linked, np.maximum(scores, _UNOPPOSED * linked.gate * linked.is_sure))
-        is_found = wins = winners(
-            spans, self.examine.names, has_bounds, (scores >= self.threshold) & (linked.score > 0)
-        )
+        least = _UNOPPOSED * linked.gate * linked.score * linked.is_plain_name
+        has_bounds, scores = np.maximum(self.examine.scores(examined).T, least)
+        scores = np.where(linked.score > 0.5, shared_scores(spans, linked.concept, scores), scores)
+        wins = winners(spans, self.examine.names, has_bounds, (scores >= self.threshold) & (linked.score > 0))
+        scores = np.where(wins, scores, -1)
         if nested:
-            scores = np.where(wins, scores, linked.gate * linked.score)
-            is_found = wins | (nested_names(spans, wins) & (scores >= self.threshold) & (linked.score > 0))
-        rows = is_found.nonzero()[0]
+            inside, around = nested_names(spans, wins)
+            scores[inside] = self._nested_scores(examined, inside, around)
+        rows = ((scores >= self.threshold) & (linked.score > 0)).nonzero()[0]
         links, concepts = self._links(examined, rows)
-        labels = map(self.labels.names.__getitem__, self.labels(concepts).tolist())
+        labels = map(self.labels.names.__getitem__, self._labels(examined, rows, concepts).tolist())
         outer: list[list[Match]] = [[] for _ in spans.texts]
         inner: list[list[Match]] = [[] for _ in spans.texts]
         found = zip(spans.take(rows).offsets(), labels, links, scores[rows].tolist(), wins[rows].tolist(), strict=True)

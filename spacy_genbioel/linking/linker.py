@@ -7,9 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from ..core.hardware import Hardware, check_device
 from ..core.lazy import lazy
 from ..core.output import writing_folder
+from ..generator.format import Passage
 from ..generator.generator import Generator
 from ..kb import DEFAULT_KB, KbSource, Vocabulary, load_vocabulary
 from ..kb.normalize import normalize
@@ -25,6 +28,7 @@ from .inputs import as_mentions
 from .link import Link, Match
 from .model import Model
 from .settings import LinkerSettings
+from .warming import warm_up_mentions
 
 _MENTIONS_PER_ROUND = 20_000
 KB_FOLDER, MODEL_FOLDER = "kb", "model"
@@ -108,6 +112,16 @@ class Linker:
         if isinstance(texts, str):
             raise TypeError('find takes a list of texts, such as find(["No seizures."])')
         return list(self.finder((one.text for one in as_mentions(texts)), nested))
+
+    def warm_up(self, finder: bool = False) -> None:
+        """Compile or load the loops now, rather than at the first texts; with `finder`, `find`'s too."""
+        mentions = warm_up_mentions(self.kb)
+        self.cascade([mentions])
+        if self.settings.mode == "hybrid":  # the ranker may not have asked the generator
+            for one in mentions[-2:]:
+                self.generator.search([Passage(one.text)], self.model.ranker.search.beams._replace(floor=-np.inf))
+        if finder:
+            self.finder.warm_up()
 
     @property
     def context_chars(self) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..kb import Vocabulary
 from ..kb.normalize import normalize
 from ..mentions.mention import Mention
+from ..mentions.readings import respelt, without_determiner
 from ..table import NO_ROW, Queries, Query
 from ..table.surroundings import Surroundings
 from .matching import Match, Matcher
@@ -16,20 +17,25 @@ Documents = Sequence[Sequence[Mention]]
 
 
 def _readings(kb: Vocabulary, mentions: Iterable[Mention]) -> dict[tuple[str, str, str], tuple[str, str]]:
-    """For abbreviated mentions that are not a name, another (text, short form) to link in their place."""
-    abbreviated = {
-        (one.text, one.short_form, one.likely_long_form) for one in mentions if one.short_form or one.likely_long_form
-    }
-    if not abbreviated:
+    """For some mentions that are not a name, another (text, short form) to link in their place."""
+    distinct = {(one.text, one.short_form, one.likely_long_form) for one in mentions}
+    plain = {forms: respelt(without_determiner(forms[0])) for forms in distinct}
+    doubtful = {forms: text for forms, text in plain.items() if forms != (text, "", "")}
+    if not doubtful:
         return {}
-    texts = list({text for forms in abbreviated for text in forms[:2]})
+    texts = list({text for forms, plainer in doubtful.items() for text in (*forms[:2], plainer)})
     named = {texts[place] for place in kb.loose_names(list(map(normalize, texts)), 1)[0].tolist()}
     readings = {}
-    for text, short_form, likely_long_form in abbreviated:
-        if text not in named and short_form in named and len(short_form) >= _TELLING_SHORT_FORM:
-            readings[text, short_form, likely_long_form] = (short_form, "")
-        elif text not in named and likely_long_form:
-            readings[text, short_form, likely_long_form] = (likely_long_form, short_form or text)
+    for forms, plainer in doubtful.items():
+        text, short_form, likely_long_form = forms
+        if text in named:
+            continue
+        if short_form in named and len(short_form) >= _TELLING_SHORT_FORM:
+            readings[forms] = (short_form, "")
+        elif likely_long_form:
+            readings[forms] = (likely_long_form, short_form or text)
+        else:
+            readings[forms] = (plainer if plainer in named else without_determiner(text), short_form)
     return readings
 
 

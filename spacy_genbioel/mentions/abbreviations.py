@@ -9,8 +9,8 @@ from .mention import MAX_MENTION_CHARS
 from .short_forms import initials_fit, is_short_form
 
 # The lookahead keeps a pair of brackets from hiding the pair inside it. Spaces are read only once.
-_BRACKETS = re.compile(r"(?=[(\[]\s*+([^()\[\],;]{2,80}?)(?<!\s)\s*+[)\],;])")
-_CLAUSE_BREAK = re.compile(r"[.;:!?]\s|\n\s*\n")
+_BRACKETS = re.compile(r"[(\[](?=\s*+([^()\[\],;]{2,80}?)(?<!\s)\s*+[)\],;])")
+_EARLIER_CLAUSES = re.compile(r".*(?:[.;:!?]\s|\n\s*\n)", re.DOTALL)
 _WORD = re.compile(r"[^\W_]+")
 _PIECE = re.compile(r"\w+(?:[-/.+]\w+)*\+?")
 _ION = re.compile(r"[A-Z][a-z]?\d?[+−-]{1,3}")
@@ -39,7 +39,7 @@ def _long_form(short: str, before: str) -> str | None:
     letters = "".join(filter(str.isalnum, short.lower()))
     words = before.split()[-min(len(letters) + 5, 2 * len(letters)) :]
     before = " ".join(words)
-    lowered = "".join(character.lower()[0] for character in before)
+    lowered = before.lower() if before.isascii() else "".join(character.lower()[0] for character in before)
     if short.endswith("s") and short[:-1].isupper():  # the plural's "s" would match any word's
         letters = letters[:-1]
     for attempt in (letters, "".join(filter(str.isalpha, letters))):
@@ -62,12 +62,15 @@ def _definitions(text: str) -> Iterator[tuple[int, str, str]]:
         inside, start = brackets[1], brackets.start()
         if _ION.fullmatch(inside):  # "assay buffer (Ca2+, 2 mM)" lists what is in it
             continue
-        before = _CLAUSE_BREAK.split(text[max(0, start - _LOOK_BACK) : start])[-1]
-        if is_short_form(inside, in_brackets=True) and (long_form := _long_form(inside, before)):
+        before = text[max(0, start - _LOOK_BACK) : start]
+        last_word, is_short = "".join(before.rsplit(None, 1)[-1:]), is_short_form(inside, in_brackets=True)
+        if not (is_short or last_word.isupper()):
+            continue
+        before = before[earlier.end() :] if (earlier := _EARLIER_CLAUSES.match(before)) else before
+        if is_short and (long_form := _long_form(inside, before)):
             yield start, inside, long_form
             continue
-        last_word = "".join(before.split()[-1:])
-        is_short = last_word.isupper() and is_short_form(last_word, in_brackets=True)
+        is_short = last_word.isupper() and before.strip() and is_short_form(last_word, in_brackets=True)
         if is_short and _long_form(last_word, inside) == inside:
             yield start - len(last_word) - 1, last_word, inside
 

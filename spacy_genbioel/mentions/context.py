@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from .abbreviations import expand, find_abbreviations
+from .abbreviations import Abbreviations, expand, find_abbreviations
 from .mention import MAX_MENTION_CHARS, Mention
 from .short_forms import is_short_form
 
@@ -42,19 +42,23 @@ def _sole_fitting(short: str, others: Iterable[str]) -> str:
 
 
 def mentions_in(
-    text: str, spans: Iterable[Span], context_chars: int, long_forms: Mapping[str, str] | None = None
+    text: str,
+    spans: Iterable[Span],
+    context_chars: int,
+    long_forms: Mapping[str, str] | None = None,
+    defined: Abbreviations | None = None,
 ) -> list[Mention]:
     """Mentions for (start, end, label) spans, with the text's abbreviations spelt out.
 
-    `long_forms` win over the definitions that are found here. Of a span that is too long to link, only enough is kept
-    to show that it is.
+    `long_forms` win over the text's own definitions, which a caller that has them gives as `defined`. Of a span that is
+    too long to link, only enough is kept to show that it is.
     """
     spans = list(spans)
     if not spans:
         return []
-    (found, later), pairs = find_abbreviations(text), _bracketed_pairs(text, spans)
+    (found, later), pairs = defined or find_abbreviations(text), _bracketed_pairs(text, spans)
     # Letters can match across too many words; the span before the bracket is then the better bound.
-    found |= {short: long for short, long in pairs.items() if len(found.get(short, "").split()) > len(short)}
+    found = found | {short: long for short, long in pairs.items() if len(found.get(short, "").split()) > len(short)}
     found |= long_forms or {}
 
     labelled = [(text[start : min(end, start + MAX_MENTION_CHARS + 1)], label) for start, end, label in spans]

@@ -1,5 +1,6 @@
 """The nouns that a word may be a form of: "cilia" of cilium, "nuclear" of nucleus, "regulates" of regulation."""
 
+import re
 from functools import lru_cache
 
 from ..kb.normalize import singular
@@ -34,16 +35,17 @@ _IRREGULAR = dict(
     for pair in "mice:mouse lice:louse feet:foot teeth:tooth geese:goose men:man women:woman children:child".split()
 )
 _SHORTEST_ROOT = 3
+_SHORT_VERB = re.compile(r"[^aeiou]+[aeiou][bdgmnprt]")  # "club" and "clubbing"
 
 
-def _by_ending() -> dict[str, list[str]]:
+@lru_cache(maxsize=1 << 10)
+def _endings(last_letters: str) -> list[tuple[str, list[str]]]:
+    """The endings that a form with these two last letters may have, the longest first, each with its nouns'."""
     table: dict[str, list[str]] = {}
     for noun, form in (*CLASSICAL_PLURALS, *ADJECTIVES, *VERBS, *_OTHER_FORMS):
-        table.setdefault(form, []).append(noun)
-    return table
-
-
-_NOUN_ENDINGS = _by_ending()
+        if last_letters.endswith(form[-2:]):
+            table.setdefault(form, []).append(noun)
+    return sorted(table.items(), key=lambda item: -len(item[0]))
 
 
 @lru_cache(maxsize=1 << 15)
@@ -53,14 +55,20 @@ def nouns_of(word: str) -> tuple[str, ...]:
         return (_IRREGULAR[word],)
     if not word.isalpha() or len(word) > 30:
         return ()
-    forms = [word, singular(word)]
+    single = singular(word)
+    forms = {word: None, single: None}
     for ending in ("ed", "ing"):
         if word.endswith(ending):
-            forms += [word.removesuffix(ending), word.removesuffix(ending) + "e"]
-    nouns = (
-        form[:cut] + noun
-        for form in dict.fromkeys(forms)
-        for cut in range(max(_SHORTEST_ROOT, len(form) - 7), len(form) + 1)
-        for noun in _NOUN_ENDINGS.get(form[cut:], ())
-    )
-    return tuple(noun for noun in dict.fromkeys(nouns) if noun not in forms[:2])
+            forms |= {word.removesuffix(ending): None, word.removesuffix(ending) + "e": None}
+    nouns = {
+        form[: len(form) - len(ending)] + noun: None
+        for form in forms
+        for ending, own in _endings(form[-2:])
+        if len(form) - len(ending) >= _SHORTEST_ROOT and form.endswith(ending)
+        for noun in own
+    }
+    if _SHORT_VERB.fullmatch(single):
+        nouns[single + single[-1] + "ing"] = None
+    nouns.pop(word, None)
+    nouns.pop(single, None)
+    return tuple(nouns)

@@ -30,7 +30,7 @@ class GenBioELFinder(LinkingPipe[list[Match]]):
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None
     ) -> None:
-        self.linker.finder.warm_up()
+        self.linker.warm_up(finder=True)
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Match]]:
         return self.linker.find([doc.text for doc in docs], nested=bool(self.spans_key))
@@ -94,5 +94,5 @@ class GenBioELFinder(LinkingPipe[list[Match]]):
         return dict(scores) if counts.gold else dict.fromkeys(scores)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self.initialize()
+        _ = self.linker.finder  # so that its index is saved too
         super().to_disk(path)

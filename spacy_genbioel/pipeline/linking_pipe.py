@@ -69,8 +69,8 @@ class LinkingPipe(Pipe, Generic[_Prediction]):
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None
     ) -> None:
-        """Load now, rather than at the first text."""
-        _ = self.linker
+        """Load and compile now, rather than at the first text."""
+        self.linker.warm_up()
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))

@@ -26,7 +26,9 @@ class SearchSettings(NamedTuple):
     exact_sure: float = 0.9  # below this, an exact name is weighed against the other candidates
     depth: int = 8  # concepts from each source
     sure: float = 0.75  # from here on, the generator does not run
-    shared_sure: float = 2  # the same for a name that several concepts have
+    hopeless: float = 0  # nor below this
+    shared_sure: float = 2  # `sure` for a name that several concepts have
+    shared_short_forms: bool = True  # whether it runs on those that are short forms at all
     search_below: float = 0.6  # below this, it searches the trie as well as scoring
     clear_lead: float = 4  # between the two, it does not run if the best is this many times the next
     scored_concepts: int = 2

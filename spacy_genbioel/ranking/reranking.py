@@ -12,18 +12,24 @@ EARLIER_SCORE = "pre_ranker"
 
 @dataclass(frozen=True)
 class Unsure:
-    """Keeps the queries whose best score is not `sure`, nor `likely` and `clear_lead` times the next."""
+    """Keeps the queries whose best score is not `sure`, nor `likely` and `clear_lead` times the next.
 
+    Those under `hopeless` go too: their concept is seldom in the vocabulary at all.
+    """
+
+    hopeless: float
     sure: float
     likely: float
     clear_lead: float
     shared_sure: float  # for a name that several concepts have, whose context the generator can weigh
+    short_forms: bool  # whether it gets those shared names too; it mostly knows their usual meaning
 
     def __call__(self, queries: Queries, candidates: Candidates) -> Candidates:
         query, best = candidates.query, candidates.top_scores(len(queries))
         rivals = np.bincount(query, candidates.score * self.clear_lead > best[query], len(best))
         is_sure = (best >= self.sure) | ((best >= self.likely) & (rivals == 1))
-        return candidates.take(np.where(queries.is_shared, best < self.shared_sure, ~is_sure)[query])
+        is_open = best < self.shared_sure if self.short_forms else (best < self.shared_sure) & ~queries.is_short_form
+        return candidates.take(np.where(queries.is_shared, is_open, ~is_sure & (best >= self.hopeless))[query])
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import torch
 
 from ..core.arrays import run_starts
+from ..core.kernels import compiled
+from ..core.lazy import lazy
 from ..table import Candidates, Queries
 
 GAP = "_gap"
@@ -25,6 +26,58 @@ def feature_matrix(features: list[str], candidates: Candidates) -> np.ndarray:
     starts = run_starts(query)
     matrix[:, gaps] -= np.maximum.reduceat(matrix[:, gaps], starts)[query[starts].searchsorted(query)]
     return matrix
+
+
+@compiled
+def _add_products(inputs: np.ndarray, weights: np.ndarray, totals: np.ndarray, used: np.ndarray) -> None:
+    """Most inputs are 0. The sums are in a fixed order, so equal rows tie exactly, whatever their batch."""
+    width, count = len(totals), 0
+    for place in range(len(inputs)):
+        used[count] = place
+        count += inputs[place] != 0
+    for step in range(0, count - 3, 4):  # four at a time halves the loads and stores
+        one, two, three, four = used[step], used[step + 1], used[step + 2], used[step + 3]
+        a, b, c, d = weights[one * width :], weights[two * width :], weights[three * width :], weights[four * width :]
+        p, q, r, s = inputs[one], inputs[two], inputs[three], inputs[four]
+        for column in range(width):
+            totals[column] += p * a[column] + q * b[column] + r * c[column] + s * d[column]
+    for place in used[count - count % 4 : count]:
+        own, value = weights[place * width :], inputs[place]
+        for column in range(width):
+            totals[column] += value * own[column]
+
+
+@compiled
+def _logits(
+    table: np.ndarray, query: np.ndarray, weights: np.ndarray, biases: np.ndarray, widths: np.ndarray
+) -> np.ndarray:
+    """`table` is [columns, rows]. `weights` holds those of the queries' best values, and then each layer's."""
+    found, values, units = np.empty(len(query)), np.empty(len(table), np.float32), np.empty_like(biases)
+    start, used, first = np.empty_like(biases), np.empty(len(table) + len(biases), np.int64), len(table) * widths[0]
+    for row in range(len(query)):
+        if not row or query[row] != query[row - 1]:
+            end = row + 1
+            while end < len(query) and query[end] == query[row]:
+                end += 1
+            for place in range(len(table)):
+                values[place] = table[place, row]
+                for other in range(row, end):
+                    values[place] = max(values[place], table[place, other])
+            for place in range(len(biases)):
+                start[place] = biases[place]
+            _add_products(values, weights, start[: widths[0]], used)
+        for place in range(len(table)):
+            values[place] = table[place, row]
+        for place in range(len(units)):
+            units[place] = start[place]
+        inputs, done, offset = values, 0, first
+        for width in widths:
+            for place in range(len(inputs) if done else 0):
+                inputs[place] = max(inputs[place], np.float32(0))
+            _add_products(inputs, weights[offset:], units[done : done + width], used)
+            inputs, done, offset = units[done : done + width], done + width, offset + len(inputs) * width
+        found[row] = units[-1]
+    return found
 
 
 @dataclass(frozen=True)
@@ -60,17 +113,25 @@ class Scorer:
         """Those of the table that it reads."""
         return [name.removesuffix(GAP) for name in self.features]
 
+    @lazy
+    def _folded(self) -> tuple[list[str], tuple[np.ndarray, ...]]:
+        """The distinct columns, and the layers as `_logits` takes them. A gap is its column less the query's best."""
+        names, ((weights, _), *rest) = list(dict.fromkeys(self.columns)), self.layers
+        own, best = np.zeros((2, len(names), weights.shape[1]))
+        for feature, row in zip(self.features, weights, strict=True):
+            own[names.index(feature.removesuffix(GAP))] += row
+            best[names.index(feature.removesuffix(GAP))] -= row * feature.endswith(GAP)
+        parts = (best, own, *(weights for weights, _ in rest))
+        flat = (np.concatenate([one.ravel() for one in group]) for group in (parts, [one for _, one in self.layers]))
+        return names, (*(one.astype(np.float32) for one in flat), np.array([len(one) for _, one in self.layers]))
+
     def __call__(self, queries: Queries, candidates: Candidates) -> Candidates:
         """A stage: each row's chance of being right. What a query's rows leave of 1 is the chance that none is."""
         if not candidates.size:
             return candidates
-        # PyTorch does the products, because the threads of NumPy's BLAS would spin against its own.
-        query, values = candidates.query, torch.from_numpy(feature_matrix(self.features, candidates))
-        for number, (weights, biases) in enumerate(self.layers):
-            values = torch.addmm(
-                torch.from_numpy(biases), values.relu() if number else values, torch.from_numpy(weights)
-            )
-        odds = np.exp(np.minimum(values.numpy()[:, 0].round(9), 50))  # rounded, so that equal rows tie exactly
+        query, (names, layers) = candidates.query, self._folded
+        table = np.array([candidates.columns[name] for name in names], np.float32)
+        odds = np.exp(np.minimum(_logits(table, query, *layers), 50))
         if self.competing:
             scores = odds / (1 + np.bincount(query, odds)[query])
         else:

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from ..core.lazy import lazy
+from ..embeddings.foreign import vectors_for
 from ..embeddings.index import MeaningIndex
-from ..embeddings.texts import root_keys
 from ..embeddings.word_vectors import WordVectors
 from ..generator.format import Codec
 from ..generator.trie import Trie
 from ..kb import Vocabulary
 from ..kb.loading import load_derived
 from ..kb.store import Index
-from .contrasts import Contrasts
+from .contrasts import Contrasts, differ_by_prefix
 from .labels import LabelTypes
 
 _SAMPLED_WORDS = 50_000
@@ -28,8 +28,12 @@ class Indexes:
 
     kb: Vocabulary
     codec: Codec
-    word_vectors: WordVectors
+    english_vectors: WordVectors
     contrasts: Contrasts
+
+    @lazy
+    def word_vectors(self) -> WordVectors:
+        return vectors_for(self.kb, self.english_vectors)
 
     @property
     def _trie_name(self) -> str:
@@ -66,16 +70,33 @@ class Indexes:
         return (np.log(0.1 / np.clip(shares, 0.002, 0.1)) / np.log(50)).astype(np.float32)
 
     @lazy
+    def alike_roots(self) -> np.ndarray:
+        """The sorted sums of the roots' keys, for the pairs of words that stand for each other."""
+        return np.unique(self.word_vectors.root_keys(self.contrasts.alike_pairs()).reshape(-1, 2).sum(1))
+
+    @lazy
+    def omissions(self) -> tuple[np.ndarray, np.ndarray]:
+        """The contrasts' table by sorted root. Of stems with the same root, the first counts."""
+        stems, shares = self.contrasts.omission_table()
+        roots, firsts = np.unique(self.word_vectors.root_keys(stems), return_index=True)
+        return roots, shares[np.append(firsts, len(stems))]
+
+    @lazy
+    def negations(self) -> np.ndarray:
+        return self.word_vectors.root_keys(["no", "non", "not", "without", "except", "excluding"])
+
+    @lazy
     def rival_roots(self) -> Callable[[str], np.ndarray]:
         """For a stem, [3, rivals]: its own root's key, each rival's, and a kind (0 word, 1 clearest, 2 prefix)."""
-        contrasts = self.contrasts
+        contrasts, root_keys = self.contrasts, self.word_vectors.root_keys
 
         @lru_cache(maxsize=1 << 15)
         def of_stem(stem: str) -> np.ndarray:
             words, prefixed = contrasts.rivals(stem), contrasts.with_other_prefix(stem)
             keys = root_keys([stem, *words, *prefixed])
-            kinds = np.array([place == 0 for place in range(len(words))] + [2] * len(prefixed), np.int64)
-            return np.stack([keys[:1].repeat(len(kinds)), keys[1:], kinds])
+            kinds = [2 if differ_by_prefix(stem, word) else place == 0 for place, word in enumerate(words)]
+            kinds += [2] * len(prefixed)
+            return np.stack([keys[:1].repeat(len(kinds)), keys[1:], np.array(kinds, np.int64)])
 
         return of_stem
 

@@ -42,6 +42,7 @@ _FAMILIES = (
 )
 _CODED_TYPE = re.compile(r"[a-nvz]|t\d{3}")  # a MeSH category or a UMLS type, even one that is in no family
 _KNOWN_TYPES = {name for family in _FAMILIES for names in family for name in names.split()}
+_KNOWN_LABELS = {name for labels, _ in _FAMILIES for name in labels.split()}
 _MOST_LABELS = 1000
 
 
@@ -56,6 +57,7 @@ class LabelTypes:
         self._is_known = np.array(
             [name in _KNOWN_TYPES or bool(_CODED_TYPE.fullmatch(name)) for name in self._type_names], bool
         )
+        self._are_all_known = bool(self._type_names and self._is_known.all())
         organisms = np.array(list(map(organism_of, vocabulary.types)), np.int64)
         self.organisms = organisms * (len(set(organisms.tolist()) - {0}) > 1)  # each type's taxon, if there is a choice
         self._by_label: dict[str, np.ndarray] = {}
@@ -76,6 +78,10 @@ class LabelTypes:
     def is_known(self, label: str) -> bool:
         """Whether the label names a kind of concept that this vocabulary has."""
         return bool(self._of_types(label).any())
+
+    def excludes(self, label: str) -> bool:
+        """Whether the label is of one kind that we know, and all the vocabulary's types are of others."""
+        return _key(label) in _KNOWN_LABELS and self._are_all_known and not self.is_known(label)
 
     def agreement(self, labels: list[str], label_of: np.ndarray, concepts: np.ndarray) -> np.ndarray:
         """For each concept, how its best type stands to one of `labels`. A type that we know nothing of is neutral."""

@@ -8,6 +8,7 @@ import numpy as np
 from ..core.lazy import lazy
 from ..embeddings.texts import Wordings
 from ..kb.normalize import normalize
+from ..mentions.short_forms import is_short_form
 from .indexes import Indexes
 from .surroundings import Surroundings
 
@@ -73,6 +74,11 @@ class Queries:
         return self.wordings.vectors(np.arange(len(self)))
 
     @lazy
+    def unknown_shares(self) -> np.ndarray:
+        """How many of each text's words have no vector of their own."""
+        return self.wordings.guessed_shares()[: len(self)]
+
+    @lazy
     def context_vectors(self) -> np.ndarray:
         return self.wordings.vectors(np.arange(2 * len(self), 3 * len(self)))
 
@@ -85,6 +91,10 @@ class Queries:
         found = np.full(2 * len(self), NO_ROW)
         found[places] = names
         return found.reshape(len(self), 2)
+
+    @lazy
+    def is_short_form(self) -> np.ndarray:
+        return np.array([is_short_form(query.text) for query in self.items], bool)
 
     @lazy
     def is_shared(self) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..corpora.gold import GoldMention
 from ..evaluation.recall import gold_rows
+from ..generator.search import Beams
 from ..kb import Vocabulary, load_vocabulary
 from ..linking.building import Builder
 from ..ranking.classifier import RANKER_ALONE, Classifier
@@ -27,32 +28,51 @@ from .scorers import Examples, fit_scorer, refit_scorer
 GoldDocuments = list[list[GoldMention]]
 
 
-# An exact name is checked with a few cheap features; the other scorers take every one.
+# An exact name is checked with a few cheap features, and the pre-ranker takes every one.
 EXACT_FEATURES = """
     canonical_exact canonical_cosine canonical_embedding canonical_words popularity children namesakes is_related
     is_broad is_narrow is_abbreviation is_borrowed same_writing name_is_capitals annotated_uses label_fits
     label_disagrees mention_unknown mention_length mention_is_short_form mention_rarity mention_words mention_is_defined
     definition_fit mention_is_capitals organism_share organism_first organism_near organism_beside organism_default
-    is_human has_organism
+    organism_named organisms_missing organisms_named is_human has_organism label_excludes
 """.split()
+# The re-ranker has few examples. With every feature, it learns its vocabularies' habits and does worse on others.
+RE_RANKER_FEATURES = "embedding cosine exact name_is_shared has_context mention_unknown".split()
 THRESHOLD = 0.6  # balances precision against right links kept, on the dev splits
-NEW_SEARCH = SearchSettings(depth=12, shared_sure=0.85, scored_concepts=4, least_share=0.08)
+NEW_SEARCH = SearchSettings(
+    depth=12,
+    shared_sure=0.85,
+    shared_short_forms=False,
+    scored_concepts=4,
+    least_share=0.08,
+    beams=Beams(2, margin=0.5, floor=-2, lookahead=8),
+)
 _PRIOR_EXACT_MENTIONS = 200
 
 Stages = Callable[[Builder], Chain]
 
 
+def _parents(kb: Vocabulary | None, ids: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(parent for row in gold_rows(kb, ids) for parent in kb.ids.texts(kb.parents.row(row))) if kb else ()
+
+
 class TrainingSet:
     """Annotated mentions as queries, and how much they count."""
 
-    def __init__(self, builder: Builder, documents: GoldDocuments, weight: float = 1.0) -> None:
+    def __init__(
+        self, builder: Builder, documents: GoldDocuments, weight: float = 1.0, whole: Vocabulary | None = None
+    ) -> None:
+        """`whole` is the vocabulary before some concepts were removed. Their parents are then the best near misses."""
         self._builder, self._weight = builder, weight
         kb = builder.indexes.kb
         self.queries, places = builder.build_queries([[gold.mention for gold in own] for own in documents])
-        asked = list(zip(chain.from_iterable(places), chain.from_iterable(documents), strict=True))
+        pairs = zip(chain.from_iterable(places), chain.from_iterable(documents), strict=True)
+        asked = [(place, gold) for place, gold in pairs if gold.ids]  # the others are only their documents' context
         rows_of = cache(lambda ids: gold_rows(kb, ids))
         self._counts = np.bincount([place for place, _ in asked], minlength=len(self.queries))
         self._answers = Counter((place, row) for place, gold in asked for row in rows_of(gold.ids))
+        parents_of = cache(lambda ids: () if rows_of(ids) else rows_of(_parents(whole, ids)))
+        self._broader = {(place, row) for place, gold in asked for row in parents_of(gold.ids)}
         settled = ((self.queries.items[place].settled, gold) for place, gold in asked)
         self.exact_outcomes = [kb.synonym_concepts[one] in rows_of(gold.ids) for one, gold in settled if one != NO_ROW]
 
@@ -60,14 +80,15 @@ class TrainingSet:
         """The table that `stages` make for the queries that `after` leaves open, with which rows are right."""
         if not len(self.queries):
             return None
-        answered = np.unique(after(self._builder)(self.queries).query)
+        answered = np.union1d(after(self._builder)(self.queries).query, (self._counts == 0).nonzero()[0])
         marks = Candidates.of(self.queries.kb, answered, np.zeros(len(answered), np.int64))
         table = Otherwise(stages(self._builder))(self.queries, marks)
         if not (table := table.take(~np.isin(table.query, answered))).size:
             return None
-        rows, counts = zip(table.query.tolist(), table.concept.tolist(), strict=True), self._counts[table.query]
+        rows, counts = list(zip(table.query.tolist(), table.concept.tolist(), strict=True)), self._counts[table.query]
+        right = 2 * np.array([self._answers[row] for row in rows]) >= counts
         # A wording that is used often counts for more, but not in proportion: it is still one wording.
-        return Examples(table, 2 * np.array([self._answers[row] for row in rows]) >= counts, self._weight * counts**0.5)
+        return Examples(table, right, self._weight * counts**0.5, np.array([row in self._broader for row in rows]))
 
 
 def examples_of(sets: Sequence[TrainingSet], stages: Stages, after: Stages) -> list[Examples]:
@@ -111,7 +132,9 @@ def fit_ranker(
     Each scorer is fitted on the table that the stages before it make when it serves.
     """
     if start and start.pre_ranker:
-        ranker = start
+        # A generator that has learnt the user's own names and mentions is worth asking more often.
+        wide = {name: getattr(search, name) for name in ("hopeless", "search_below", "sure", "clear_lead")}
+        ranker = replace(start, search=start.search._replace(**wide))
     else:
         ranker = replace(start or Ranker.unfitted(), search=search._replace(sources=tuple(sorted(source.entries))))
 
@@ -138,7 +161,7 @@ def fit_ranker(
     ranker = fitted("pre_ranker", listed, lambda builder, columns: builder.listed(ranker.search, columns), open_ones)
     ranker = fitted(
         "re_ranker",
-        _with_gaps([*every, EARLIER_SCORE]),
+        _with_gaps([*RE_RANKER_FEATURES, *GENERATED_FEATURES, EARLIER_SCORE]),
         lambda builder, columns: Chain(*builder.pre_ranked(ranker), builder.shortlisted(ranker.search, columns)),
         open_ones,
     )

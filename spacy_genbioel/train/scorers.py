@@ -10,20 +10,23 @@ from scipy.optimize import minimize
 from torch import Tensor, nn
 
 from ..core.arrays import offsets_of, run_starts, spread
+from ..core.hardware import has_bf16
 from ..core.progress import progress
+from ..generator.layers import padded
 from ..ranking.reranking import EARLIER_SCORE
 from ..ranking.scorer import Scorer, feature_matrix
 from ..table import Candidates
 
-_NETWORKS, _WIDTH = 4, 32
+_NETWORKS, _WIDTH = 8, 24
 _FEW_QUERIES = 3000  # up to which the networks are narrower
 _BATCH = 256  # queries
-_EPOCHS = 12
-_CORRECTING_EPOCHS = 30  # it has few rows for each query
+_EPOCHS = 16
 _FEWEST_STEPS = 300
 _RATE = 4e-3
-_WEIGHT_DECAY = 0.4
-_NOISE = 0.15  # on the inputs, in standard deviations; without it, a network knows each mention by its features
+_WEIGHT_DECAY = 0.1
+_NOISE = 0.2  # on the inputs, in standard deviations; without it, a network knows each mention by its features
+_NOISY_SHARE = 0.85  # of the steps; the last ones fit the scores to the inputs as they are
+_NOISE_ROWS = 4096  # drawn once, since drawing takes as long as a step
 _LINEAR_BIAS = 10.0
 _REFIT_PENALTY = 50.0  # leaves little data with little say
 _LINEAR_PENALTY = 0.3
@@ -37,6 +40,7 @@ class Examples(NamedTuple):
     candidates: Candidates
     right: np.ndarray
     weights: np.ndarray
+    broader: np.ndarray  # wrong, but the best of a query that has no right row
 
 
 class _Table(NamedTuple):
@@ -93,15 +97,15 @@ def _with_output_fitted(start: Scorer, table: _Table, penalty: float) -> Scorer:
     return Scorer(start.features, layers, competing=True)
 
 
-def _loss(logits: Tensor, query: Tensor, right: Tensor, weights: Tensor) -> Tensor:
+def _loss(logits: Tensor, query: Tensor, right: Tensor, best: Tensor, weights: Tensor) -> Tensor:
     """Cross-entropy under a softmax over each query's candidates and "none of them", and over those alone.
 
-    `logits` is [networks, rows].
+    `logits` is [networks, rows]. The `right` rows should win the first, and the `best` rows the second.
     """
     odds, zeros = logits.clamp(-30, 30).exp(), torch.zeros(len(logits), len(weights))
-    totals, rights = (zeros.index_add(1, query, values) for values in (odds, odds * right))
-    right_logs = torch.where(rights > 0, rights, 1).log()
-    among_candidates = (totals.log() - right_logs) * (rights > 0)
+    totals, rights, bests = (zeros.index_add(1, query, values) for values in (odds, odds * right, odds * best))
+    right_logs, best_logs = (torch.where(sums > 0, sums, 1).log() for sums in (rights, bests))
+    among_candidates = (totals.log() - best_logs) * (bests > 0)
     return ((totals.log1p() - right_logs + among_candidates) @ weights).sum() / weights.sum()
 
 
@@ -115,8 +119,12 @@ class _Networks(nn.Module):
         self.biases = nn.ParameterList(torch.zeros(_NETWORKS, 1, outputs) for _, outputs in shapes)
 
     def forward(self, values: Tensor) -> Tensor:
-        for number, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
-            values = (values.relu() if number else values) @ weights + biases
+        (first, first_biases), *rest = zip(self.weights, self.biases, strict=True)
+        # The first layers are one product, which is several times faster than one each.
+        products = values @ first.transpose(0, 1).flatten(1).to(values.dtype)
+        values = products.unflatten(1, (len(first), -1)).transpose(0, 1) + first_biases
+        for weights, biases in rest:
+            values = values.relu() @ weights + biases
         return values[..., 0]
 
     def merged(self) -> Layers:
@@ -146,21 +154,27 @@ def fit_scorer(examples: list[Examples], features: list[str], seed: int = 0) -> 
     shortcut = features.index(EARLIER_SCORE) if EARLIER_SCORE in features else None
     earlier = torch.zeros(len(right)) if shortcut is None else torch.tensor(matrix[:, shortcut])
     center, scale = matrix.mean(0, np.float64), np.maximum(matrix.std(0), 0.1)
-    inputs = torch.from_numpy((matrix - center.astype(np.float32)) / scale)
-    epochs = _EPOCHS if shortcut is None else _CORRECTING_EPOCHS
-    sizes, steps = np.diff(starts, append=len(right)), max(_FEWEST_STEPS, epochs * len(starts) // _BATCH)
+    dtype = torch.bfloat16 if has_bf16(torch.device("cpu")) else torch.float32
+    inputs = torch.from_numpy((matrix - center.astype(np.float32)) / scale).to(dtype)
+    sizes, steps = np.diff(starts, append=len(right)), max(_FEWEST_STEPS, _EPOCHS * len(starts) // _BATCH)
     torch.manual_seed(seed)
     networks, rng = _Networks(len(features), _WIDTH if len(starts) > _FEW_QUERIES else 8), np.random.default_rng(seed)
     optimizer = torch.optim.AdamW(
         [{"params": networks.weights, "weight_decay": _WEIGHT_DECAY}, {"params": networks.biases, "weight_decay": 0}]
     )
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.1)
-    for _ in progress(range(steps), "Ranker", "steps"):
+    is_right = torch.from_numpy(right)
+    is_best = is_right | torch.from_numpy(np.concatenate([part.broader for part in examples]))
+    noise = _NOISE * torch.randn(_NOISE_ROWS, len(features), dtype=dtype)
+    for step in progress(range(steps), "Ranker", "steps"):
         chosen = rng.integers(len(starts), size=_BATCH)
         query, rows = map(torch.from_numpy, spread(starts[chosen], sizes[chosen]))
-        logits = networks(inputs[rows].add_(torch.randn(len(rows), len(features)), alpha=_NOISE)) + earlier[rows]
+        values = inputs.index_select(0, torch.from_numpy(padded(rows.numpy())))
+        if step < _NOISY_SHARE * steps:
+            values += noise.index_select(0, torch.randint(len(noise), (len(values),)))
+        logits = networks(values)[:, : len(rows)] + earlier[rows]
         _loss(
-            logits, query, torch.from_numpy(right)[rows], torch.from_numpy(weights[starts[chosen]]).float()
+            logits, query, is_right[rows], is_best[rows], torch.from_numpy(weights[starts[chosen]]).float()
         ).backward()
         optimizer.step()
         schedule.step()

@@ -9,7 +9,7 @@ from random import Random
 from ..kb.normalize import singular, stems
 from ..mentions.word_forms import ADJECTIVES, CLASSICAL_PLURALS, VERBS
 
-_QUALIFIERS = [
+QUALIFIERS = [
     "severe",
     "mild",
     "marked",
@@ -149,7 +149,7 @@ def _derive(words: list[str], rng: Random) -> list[str]:
 
 
 def _qualify(words: list[str], rng: Random) -> list[str]:
-    return [rng.choice(_QUALIFIERS), *words]
+    return [rng.choice(QUALIFIERS), *words]
 
 
 def _change_head(words: list[str], rng: Random) -> list[str]:

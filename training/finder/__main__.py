@@ -12,12 +12,13 @@ from spacy_genbioel.finding.model import ENDINGS, FinderModel, SpanModel
 from spacy_genbioel.finding.spans import Proposer
 from spacy_genbioel.kb.normalize import normalize, stem_of
 from spacy_genbioel.linking.building import Builder
-from spacy_genbioel.linking.examining import Examiner
+from spacy_genbioel.linking.examining import QUICK, THOROUGH, Examiner, Search
 from spacy_genbioel.linking.linker import hardware_for
 from spacy_genbioel.linking.model import Model
 from spacy_genbioel.linking.settings import LinkerSettings
 
 from ..mentions import split_documents
+from ..ranker import CONTEXT_CHARS
 from ..vocabularies import TITLES
 from ..word_vectors import english_words
 from .examples import chooser_examples, gate_examples
@@ -35,8 +36,8 @@ DATA = {
     ],
 }
 # Chosen on dev splits. The general finder must not lean on the words that it has seen; MeSH's can.
-GENERAL = Settings(5, 9, common_words=1500, hidden_words=0.5, noise=0.25, weight_decay=0.3, threshold=0.35)
-MESH = Settings(14, 20, common_words=8000, hidden_words=0.15, noise=0.2, weight_decay=0.1, threshold=0.45)
+GENERAL = Settings(5, 7, common_words=1500, hidden_words=0.5, noise=0.25, weight_decay=0.3, threshold=0.3)
+MESH = Settings(12, 6, common_words=8000, hidden_words=0.15, noise=0.2, weight_decay=0.1, threshold=0.5)
 _FEWEST_DOCUMENTS = 4  # below this a word counts as unseen, as most rare words of a user's texts are
 
 
@@ -66,10 +67,12 @@ def word_tables(data: Path, model: Model) -> tuple[Arrays, np.ndarray]:
     return {"stems": stems, "frequencies": frequencies, **vectors}, table
 
 
-def examiner_for(one: Material, model: Model, arrays: Arrays, labels: tuple[str, ...] = ()) -> Examiner:
+def examiner_for(
+    one: Material, model: Model, arrays: Arrays, labels: tuple[str, ...] = (), search: Search = THOROUGH
+) -> Examiner:
     builder = Builder.of(one.kb, model, hardware_for(model, LinkerSettings.of()))
     cascade = builder.whole(model.ranker, *builder.pre_ranked(model.ranker))
-    return Examiner(Proposer(one.kb, builder.lexicon, SpanModel(arrays, 0, labels)), cascade, 144)
+    return Examiner(Proposer(one.kb, builder.lexicon, SpanModel(arrays, 0, labels)), cascade, CONTEXT_CHARS, search)
 
 
 def fit_finder(data: Path, work: Path, model: Model) -> FinderModel:
@@ -78,10 +81,14 @@ def fit_finder(data: Path, work: Path, model: Model) -> FinderModel:
     def fitted(sets: list[Material], settings: Settings, labels: tuple[str, ...] = ()) -> SpanModel:
         examples = [gate_examples(one, examiner_for(one, model, tables, labels)) for one in sets]
         arrays = tables | fit_gate(examples, meanings, tables["frequencies"][:, 0], settings)
-        examples = [chooser_examples(one, examiner_for(one, model, arrays, labels)) for one in sets]
+        examples = [
+            chooser_examples(one, examiner_for(one, model, arrays, labels, search))
+            for one in sets
+            for search in (THOROUGH, QUICK)
+        ]
         return SpanModel(arrays | fit_chooser(examples, settings), settings.threshold, labels)
 
-    return FinderModel(fitted(material(data, work), GENERAL), fitted(mesh_material(data, work), MESH, MESH_LABELS))
+    return FinderModel(fitted(material(data, work), GENERAL), fitted(mesh_material(data), MESH, MESH_LABELS))
 
 
 def main(data: Path, model: Path, work: Path = Path("runs")) -> None:

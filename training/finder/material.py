@@ -1,6 +1,6 @@
 """The texts and vocabularies that the finder learns from. HPO and its corpora are never among them."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -9,19 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_genbioel import Concept, Vocabulary, load_vocabulary
-from spacy_genbioel.corpora.document import Document
+from spacy_genbioel.corpora.document import Annotation, Document
 from spacy_genbioel.finding.labels import CHEMICAL, DISEASE, LESSER_CHEMICAL, OTHER, ConceptLabels
 from spacy_genbioel.kb import ReadOptions, read_concepts
+from spacy_genbioel.kb.normalize import normalize
 
 from ..datasets import DATASETS, DOID
-from ..made_mentions import held_out_names
 from ..mentions import CRAFT, split_documents
 from ..vocabularies import PARTS, compiled, natural_names, whole_part
 from ..word_vectors import english_words
-from .notes import described_parts, notes, phrases_of, spliced
+from .notes import Phrase, described_parts, less_some_names, notes, phrases_of, spliced
 
 CORPORA = [*CRAFT, "nlm-gene", "linnaeus", "bc5cdr", "ncbi"]
 _BODILY_QUALITIES = {"PATO:0000051", "PATO:0000140", "PATO:0000014"}  # morphology, position and colour
+_HORMONES = "D036361"  # those that are peptides
 _NOUN_ENDINGS = ("ity", "ion", "th", "ness", "ure")
 
 
@@ -84,10 +85,9 @@ def made(data: Path, work: Path, rng: Random) -> Iterator[Material]:
         if parts["PATO"].ancestors(one.id) & _BODILY_QUALITIES and (plain := tuple(filter(is_plain, one.names)))
     ]
     described, others = described_parts(qualities, anatomy, rng)
-    concepts = described + list(parts["SYMP"]) + rng.sample(list(parts["MeSH diseases"]), 1500)
-    kb = compiled(work, "described parts", concepts.copy)
-    phrase = phrases_of(concepts, others)
-    yield Material("findings", kb, notes(concepts, phrase, body + treatments[::2], 5000, rng))
+    named, synonyms = less_some_names([*parts["SYMP"], *rng.sample(list(parts["Disease Ontology"]), 2500)], rng)
+    kb, phrase = load_vocabulary(concepts := described + named), phrases_of(concepts, others + 2 * synonyms)
+    yield Material("findings", kb, notes(concepts, phrase, body + treatments[::2], 7000, rng))
     yield Material("findings in abstracts", kb, spliced(_diseases(data), lambda _: phrase, rng))
 
     for title, strangers, count in (
@@ -100,11 +100,8 @@ def made(data: Path, work: Path, rng: Random) -> Iterator[Material]:
         ("Uberon", treatments, 300),
         ("Cell Ontology", treatments, 200),
     ):
-        concepts, others = held_out_names(parts[title], 450, Random(title))
-        kb, concepts = (
-            compiled(work, f"{title}, names held out", concepts.copy),
-            [one for one in concepts if one.names[0].count(" ") < 4],
-        )
+        concepts, others = less_some_names(parts[title], rng)
+        kb, concepts = load_vocabulary(concepts), [one for one in concepts if one.names[0].count(" ") < 4]
         yield Material(title, kb, notes(concepts, phrases_of(concepts, others), strangers, count, rng))
         for size in (8, 40, 300):
             listed, unlisted = rng.sample(concepts, min(size, len(concepts))), rng.sample(concepts, 40)
@@ -118,14 +115,22 @@ def material(data: Path, work: Path) -> list[Material]:
     return [*papers(data, work, Random(0)), *made(data, work, Random(1))]
 
 
-def _labelled(documents: list[Document], label: str) -> list[Document]:
-    return [
-        replace(one, annotations=[replace(note, label=label) for note in one.annotations if note.ids])
-        for one in documents
-    ]
+def _labelled(documents: list[Document], chemicals: Container[str] = ()) -> list[Document]:
+    def labelled(note: Annotation) -> Annotation:
+        return replace(note, label="chemical" if note.ids[0] in chemicals else "disease")
+
+    return [replace(one, annotations=[labelled(note) for note in one.annotations if note.ids]) for one in documents]
 
 
-def mesh_material(data: Path, work: Path) -> list[Material]:
+def _symptoms(data: Path, mesh: Vocabulary) -> list[Phrase]:
+    """MeSH files some of them outside its diseases."""
+    symptoms = [normalize(one.names[0]) for one in read_concepts(data / "ontologies/symp.jsonl.xz")]
+    places, names = mesh.exact_names(symptoms)
+    rows = zip(places.tolist(), mesh.synonym_concepts[mesh.first_synonyms_of(names)].tolist(), strict=True)
+    return [(symptoms[place], mesh.ids[row]) for place, row in rows]
+
+
+def mesh_material(data: Path) -> list[Material]:
     """For the finder of MeSH's diseases and chemicals, which BC5CDR defines."""
     mesh, rng = load_vocabulary("mesh"), Random(2)
     classes = ConceptLabels(mesh).classes()
@@ -137,20 +142,26 @@ def mesh_material(data: Path, work: Path) -> list[Material]:
         own = (mesh.concept(row) for row in (classes == kind).nonzero()[0].tolist() if mesh.ids[row][0] == "D")
         return [one for one in natural_names(own) if one.names[0].count(" ") < 3]
 
-    drugs = [one for one in headings(LESSER_CHEMICAL) if "NLM" in mesh[one.id].name_sources]  # such as insulin
+    # BC5CDR passes over insulin and other proteins that are medicines, but a user would not.
+    hormones = mesh.descendants(_HORMONES)
+    drugs = [one for one in headings(LESSER_CHEMICAL) if "NLM" in mesh[one.id].name_sources or one.id in hormones]
+    is_drug = np.isin(np.arange(len(mesh)), [mesh.row(one.id) for one in drugs])
     concepts = {"disease": headings(DISEASE), "chemical": headings(CHEMICAL) + drugs}
-    phrases = {label: phrases_of(own, []) for label, own in concepts.items()}
+    others = {
+        "disease": _symptoms(data, mesh),
+        "chemical": [(one.names[0].lower(), one.id) for one in drugs],
+    }
+    phrases = {label: phrases_of(own, others[label]) for label, own in concepts.items()}
     strangers = [one.names[0].lower() for one in headings(OTHER) if set(one.types) & set("AEGILMN")]
-    written = [
-        one
-        for label, count in (("disease", 2500), ("chemical", 1000))
-        for one in _labelled(notes(concepts[label], phrases[label], strangers, count, rng), label)
-    ]
+
+    def either(rng: Random) -> Phrase:
+        return phrases["disease" if rng.random() < 0.7 else "chemical"](rng)
+
+    chemicals = {one.id for one in concepts["chemical"]}
+    written = _labelled(notes(concepts["disease"], either, strangers, 5500, rng), chemicals)
     return [
-        Material("BC5CDR", mesh, cdr, 2),
-        Material(
-            "NCBI-disease", mesh, _labelled(ncbi, "disease"), 0.7, (classes == CHEMICAL) | (classes == LESSER_CHEMICAL)
-        ),
+        Material("BC5CDR", mesh, cdr, 2, is_drug),
+        Material("NCBI-disease", mesh, _labelled(ncbi), 0.7, (classes == CHEMICAL) | (classes == LESSER_CHEMICAL)),
         Material("other names in BC5CDR", mesh, spliced(cdr[::2], lambda note: phrases[note.label.lower()], rng), 0.4),
         Material("notes", mesh, written, 0.7),
     ]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.linalg import block_diag
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -19,7 +20,8 @@ from .examples import Examples
 WIDTH = 16  # of a word's vector
 _BATCH = 1024
 _RATE = 5e-3
-_GATE_SIZES, _CHOOSER_SIZES = (48, 16), (96, 32)
+_GATE_SIZES, _CHOOSER_SIZES = (48, 16), (48, 16)
+_CHOOSERS = 4
 _VECTOR_COLUMNS = np.add.outer(np.arange(NEIGHBOURS) * (TRAITS + WIDTH) + TRAITS, np.arange(WIDTH)).ravel()
 
 
@@ -109,5 +111,14 @@ def fit_gate(examples: list[Examples], meanings: np.ndarray, frequencies: np.nda
 
 
 def fit_chooser(examples: list[Examples], settings: Settings) -> Arrays:
+    """Several networks as one that gives the mean of their logits. Alone, each is sure of some wrong things."""
     torch.manual_seed(0)
-    return _fit("chooser", _joined(examples), _CHOOSER_SIZES, settings.chooser_epochs, settings)
+    joined = _joined(examples)
+    fits = [_fit("chooser", joined, _CHOOSER_SIZES, settings.chooser_epochs, settings) for _ in range(_CHOOSERS)]
+    merges = {
+        "chooser.0.weights": np.hstack,
+        "chooser.1.weights": lambda parts: block_diag(*parts),
+        "chooser.2.weights": lambda parts: np.vstack(parts) / _CHOOSERS,
+        "chooser.2.biases": lambda parts: np.mean(parts, 0),
+    }
+    return {name: merges.get(name, np.concatenate)([one[name] for one in fits]) for name in fits[0]}

@@ -5,6 +5,7 @@ from random import Random
 
 from spacy_genbioel import Concept
 from spacy_genbioel.corpora.document import Annotation, Document
+from spacy_genbioel.kb.normalize import loosen, normalize
 from spacy_genbioel.train.wording import Rewording, reshaped
 
 from ..made_mentions import misspelt
@@ -25,7 +26,7 @@ _OPENINGS = _options(
     """she has|he had|there is|there was|history of|presents with|referred for|admitted with|known|no|denies|without
     no evidence of|negative for|possible|concern for|notable for|mother has|father with|complains of|also|and|has|with
     consistent with|diagnosed with|shows|we found|on|started|treated for|due to|status post
-    the patient developed|a|an"""
+    the patient developed|a|an|h/o|s/p|c/o|r/o|c/w|w/|hx of|+"""
 )
 _QUALIFIERS = _options(
     """mild|mildly|severe|moderate|slight|slightly|marked|bilateral|left|right|L|R|some|significant|very|somewhat|subtle
@@ -34,7 +35,8 @@ _QUALIFIERS = _options(
 _ENDINGS = _options(
     """bilaterally|on the left|on the right|noted|present|was seen|since birth|since age 3|for two weeks|at night|today
     on exam|in 2019|(resolved)|(mild)|x 2|as before|last year|20 mg daily|10mg|at rest|which is improving|is absent
-    was ruled out|but otherwise well|after a fall|in childhood|on both sides|appearance|(2 cm)|that needs follow-up"""
+    was ruled out|but otherwise well|after a fall|in childhood|on both sides|appearance|(2 cm)|that needs follow-up
+    s/p surgery|w/o change|x3 days|since 6 mo|(dx 2015)"""
 )
 _REMARKS = _options(
     """seen in clinic today|doing well|all results were positive|follow up in six months|not examined|unremarkable
@@ -48,23 +50,57 @@ _PLAIN_STATEMENTS = _options(
     """{}|{}|{}|normal {}|normal {}|{} normal|{} is intact|{} not seen|{} length 6.5 cm|{} appears well formed|on the {}
     {} was discussed|left {}|typical {}|symmetric {}|{} in normal position|over the right {}"""
 )
-_SEPARATORS = [", "] * 5 + [". "] * 4 + ["; ", "; ", "\n", "\n- ", " and ", " with ", " or "]
+_GENERIC_WORDS = set("disease disorder syndrome sign symptom muscle bone cell chronic recurrent of the".split())
+_SEPARATORS = (
+    [", "] * 5 + [". "] * 4 + ["; ", "; ", "\n", "\n- ", " and ", " and ", " with ", " or ", " for ", " after "]
+)
+
+
+def _shortened(name: str, rng: Random) -> str:
+    """Less one word, as "calf hypertrophy" is, or "Babinski"."""
+    words = name.split()
+    if len(words) > 2 or (len(words) == 2 and words[1] in _GENERIC_WORDS):
+        generic = [place for place, word in enumerate(words) if word in _GENERIC_WORDS]
+        del words[rng.choice(generic or range(len(words) - 1))]
+    return " ".join(words)
 
 
 def phrases_of(concepts: list[Concept], other_names: list[Phrase]) -> Phrases:
-    """The concepts' names, mostly as they are and else reworded, and now and then one that the vocabulary lacks."""
+    """The concepts' names, as they are or reworded, their short forms, and `other_names` for them."""
     reword = Rewording([name.lower() for name in one.names] for one in concepts[:8000])
-    edits = [lambda name, _: name] * 7 + [reshaped, reshaped, reword, reword, reword, misspelt]
+    edits = [lambda name, _: name] * 7 + [reshaped, reshaped, reword, reword, reword, _shortened, _shortened, misspelt]
+    short_forms = [
+        (name, one.id)
+        for one in concepts
+        for name in one.names
+        if name.isupper() and name.isalpha() and 1 < len(name) < 6
+    ]
+
+    owners = {loosen(normalize(name)): one.id for one in concepts for name in one.names}  # an edit may make another's
 
     def phrase(rng: Random) -> Phrase:
-        if other_names and rng.random() < 0.25:
-            return rng.choice(other_names)
+        for listed, share in ((other_names, 0.22), (short_forms, min(0.1, len(short_forms) / 200))):
+            if listed and rng.random() < share:
+                return rng.choice(listed)
         concept = rng.choice(concepts)
         name = rng.choice([concept.names[0], rng.choice(concept.names)])
         is_symbol = any(word[1:] != word[1:].lower() for word in name.split())
-        return name if is_symbol else rng.choice(edits)(name.lower(), rng), concept.id
+        edited = name if is_symbol else rng.choice(edits)(name.lower(), rng)
+        return edited if owners.get(loosen(normalize(edited)), concept.id) == concept.id else name, concept.id
 
     return phrase
+
+
+def less_some_names(concepts: Iterable[Concept], rng: Random) -> tuple[list[Concept], list[Phrase]]:
+    """The concepts, a third of them without one of their synonyms, and those synonyms."""
+    kept, others = [], []
+    for concept in concepts:
+        name = rng.choice(concept.names)
+        names = tuple(other for other in concept.names if loosen(normalize(other)) != loosen(normalize(name)))
+        is_taken = names and name.count(" ") < 4 and "," not in name and not name.isupper() and rng.random() < 1 / 3
+        kept.append(Concept(concept.id, names if is_taken else concept.names, parents=concept.parents))
+        others += [(name.lower(), concept.id)] if is_taken else []
+    return kept, others
 
 
 def _coordination(by_head: dict[str, list[Phrase]], rng: Random) -> list[Phrase]:
@@ -94,7 +130,7 @@ def notes(concepts: list[Concept], phrase: Phrases, strangers: list[str], count:
     topics = [shared for shared in by_head if shared.count(" ") == 1 and shared[1:] in strangers]
     for number in range(count):
         text, found, separator, topic = "", [], ". ", ""
-        if rng.random() < 0.3 and topics:
+        if rng.random() < min(0.3, len(topics) / 100):
             topic = rng.choice(topics)
             text = f"{rng.choice((str.upper, str.title))(topic[1:])}: "
         elif rng.random() < 0.4:

@@ -82,3 +82,12 @@ def compare_words(
         features[7], features[9] = _align(mentions, mention, names, name)
         features[8], features[10] = _align(names, name, mentions, mention)
     return table
+
+
+@compiled
+def names_aligned(names: Wordings, rows: np.ndarray, texts: Wordings, text_of: np.ndarray) -> np.ndarray:
+    """For each of some names, how near the words of a text come to its own."""
+    found = np.empty(len(rows), np.float32)
+    for number in range(len(rows)):
+        found[number] = _align(names, rows[number], texts, text_of[number])[0]
+    return found

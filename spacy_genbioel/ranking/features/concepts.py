@@ -3,20 +3,21 @@
 import numpy as np
 
 from ...core.arrays import offsets_of, spread
+from ...embeddings.texts import group_cosines
 from ...table import Columns
 from .pairs import Pairs, feature
 
 _MOST_SYNONYMS = 12
 
 
-@feature("best_embedding", "mean_embedding", "context_embedding", "context_fit", "synonym_count")
+@feature("best_embedding", "mean_embedding", "centroid_embedding", "context_embedding", "context_fit", "synonym_count")
 def all_names(pairs: Pairs) -> Columns:
     kb, queries, index = pairs.kb, pairs.queries, pairs.queries.indexes.embeddings
     firsts = kb.first_synonym[pairs.concept]
     counts = np.minimum(kb.first_synonym[pairs.concept + 1] - firsts, _MOST_SYNONYMS)
     pair, synonyms = spread(firsts, counts)
-    query, names, starts = pairs.query[pair], kb.synonym_names[synonyms], offsets_of(counts)[:-1]
-    cosines = index.cosines(queries.vectors, query, names)
+    query, names, bounds = pairs.query[pair], kb.synonym_names[synonyms].astype(np.int64), offsets_of(counts)
+    (cosines, centroids), starts = group_cosines(queries.vectors, pairs.query, index.names, names, bounds), bounds[:-1]
     exact = (pairs["exact"] > 0)[pair]
     around = index.cosines(queries.context_vectors, query[exact], names[exact])
     # The same for only what a name adds to the mention: "temperature" in "cold temperature".
@@ -26,6 +27,7 @@ def all_names(pairs: Pairs) -> Columns:
     return {
         "best_embedding": np.maximum.reduceat(cosines, starts),
         "mean_embedding": np.add.reduceat(cosines, starts) / counts,
+        "centroid_embedding": centroids,
         "context_embedding": np.bincount(pair[exact], around, len(counts)) / counts,
         "context_fit": np.maximum.reduceat(added, starts),
         "synonym_count": np.log(counts),

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.arrays import offsets_of
 from ...core.kernels import compiled, holds
-from ...embeddings.texts import Wordings, root_keys
+from ...embeddings.texts import Wordings
 from ...kb.normalize import plain_words, stems
 from ...table import Columns, Queries
 from .pairs import Pairs, feature
@@ -19,7 +19,6 @@ _NAMES = (
     "rarest_added",
     "name_unknown",
 )
-_NEGATIONS = root_keys(["no", "non", "not", "without", "except", "excluding"])
 _MOST_WORDS = 12
 
 
@@ -40,19 +39,20 @@ def _differences(
     names: Wordings,
     rows: np.ndarray,
     rivals: tuple[np.ndarray, ...],
-    rarity: np.ndarray,
+    vocabulary: tuple[np.ndarray, np.ndarray],
 ) -> np.ndarray:
     (bounds, own_roots, rival_roots, kinds), table = rivals, np.zeros((len(rows), len(_NAMES)), np.float32)
+    rarity, negating = vocabulary
     for row in range(len(rows)):
         words = names.words[names.offsets[rows[row]] : names.offsets[rows[row] + 1]]
         name = names.roots[words]
         mention = mentions.roots[mentions.words[mentions.offsets[query[row]] : mentions.offsets[query[row] + 1]]]
         negations = 0
         for root in mention:
-            negations += holds(_NEGATIONS, root)
+            negations += holds(negating, root)
             table[row, 4] += not holds(name, root)
         for word, root in zip(words, name):  # noqa: B905 (Numba has no `strict`)
-            negations -= holds(_NEGATIONS, root)
+            negations -= holds(negating, root)
             if not holds(mention, root):
                 table[row, 5], table[row, 6] = table[row, 5] + 1, max(table[row, 6], rarity[word])
                 for pair in range(bounds[query[row]], bounds[query[row] + 1]):
@@ -66,5 +66,6 @@ def _differences(
 def contrasts(pairs: Pairs) -> Columns:
     queries, names = pairs.queries, pairs.kb.synonym_names[pairs.best.synonym].astype(np.int64)
     indexes, rivals = queries.indexes, queries.once(_rivals)
-    table = _differences(queries.wordings, pairs.query, indexes.embeddings.names, names, rivals, indexes.word_rarity)
+    vocabulary = (indexes.word_rarity, indexes.negations)
+    table = _differences(queries.wordings, pairs.query, indexes.embeddings.names, names, rivals, vocabulary)
     return dict(zip(_NAMES, table.T, strict=True)) | {"other_code": pairs["lacks_code"] * pairs["adds_code"]}

@@ -4,16 +4,28 @@ from collections import Counter
 
 import numpy as np
 
+from ...core.arrays import locate
 from ...embeddings.texts import Wordings
 from ...mentions.organisms import HUMAN, organisms_in
 from ...table import Columns, Queries, Query
 from ...table.surroundings import Surroundings, word_starts
+from .comparison import names_aligned
 from .pairs import Pairs, feature
 
 _DOCUMENT_FEATURES = ("named_elsewhere", "type_elsewhere", "name_in_document", "topic_embedding")
-_ORGANISM_FEATURES = ("organism_share", "organism_first", "organism_near", "organism_beside", "organism_default")
+_ORGANISM_FEATURES = (
+    "organism_share",
+    "organism_first",
+    "organism_near",
+    "organism_beside",
+    "organism_default",
+    "organism_named",
+    "organisms_missing",
+    "organisms_named",
+)
 _BESIDE_CHARS = 16
 _TOPIC_NAMES = 40
+_PASSAGE_WORDS = 16
 
 
 def _documents(queries: Queries) -> dict[Surroundings, int]:
@@ -61,16 +73,48 @@ def document(pairs: Pairs) -> Columns:
     return {"has_document": document_of >= 0, **dict(zip(_DOCUMENT_FEATURES, values, strict=True))}
 
 
+def _passages(queries: Queries) -> tuple[np.ndarray, Wordings, np.ndarray]:
+    """The queries that have a document, the words around each, and their vectors. A gene goes by its species."""
+    has_document = np.array([query.document is not None for query in queries.items])
+    asked = (has_document & ~queries.indexes.labels.organisms.any()).nonzero()[0]
+    texts = [queries.items[row].around(_PASSAGE_WORDS) for row in asked.tolist()]
+    words = Wordings.of(texts, queries.indexes.word_vectors) if texts else queries.wordings
+    return asked, words, words.vectors(np.arange(len(asked)))
+
+
+@feature("passage_embedding", "passage_aligned")
+def passage(pairs: Pairs) -> Columns:
+    """How well a concept's own name suits the text around the mention."""
+    (asked, words, vectors), values = pairs.queries.once(_passages), np.zeros((2, len(pairs.query)))
+    if len(asked):
+        places, is_asked = locate(asked, pairs.query)
+        index, places = pairs.queries.indexes.embeddings, places[is_asked]
+        names = pairs.kb.synonym_names[pairs.kb.first_synonym[pairs.concept[is_asked]]].astype(np.int64)
+        values[:, is_asked] = index.cosines(vectors, places, names), names_aligned(index.names, names, words, places)
+    return {"passage_embedding": values[0], "passage_aligned": values[1]}
+
+
 def _organism_values(query: Query, taxa: list[int]) -> list[tuple[float, ...]]:
     """`_ORGANISM_FEATURES` for each taxon."""
     counts = query.document.organisms if query.document else Counter[int]()
     near = organisms_in(f"{query.left} {query.text} {query.right}")
     beside = organisms_in(f"{query.left[-_BESIDE_CHARS:]} {query.text}")
-    total, first = max(1, sum(counts[taxon] for taxon in taxa)), next((one for one in counts if one in taxa), 0)
+    total, first = sum(counts[taxon] for taxon in taxa), next((one for one in counts if one in taxa), 0)
+    missing, named = 1 - total / counts.total() if counts else 0, min(sum(taxon in counts for taxon in taxa), 3)
     return [
-        (counts[taxon] / total, taxon == first, taxon in near, taxon in beside, taxon == HUMAN and not first)
+        (
+            *(counts[taxon] / max(1, total), taxon == first, taxon in near, taxon in beside),
+            *(taxon == HUMAN and not first, taxon in counts, missing, named),
+        )
         for taxon in taxa
     ]
+
+
+def _organism_table(queries: Queries) -> tuple[np.ndarray, np.ndarray]:
+    """The vocabulary's taxa, and [queries, taxa, features]."""
+    of_types = queries.indexes.labels.organisms
+    known = np.unique(of_types[of_types > 0])
+    return known, np.array([_organism_values(query, known.tolist()) for query in queries.items], float)
 
 
 @feature(*_ORGANISM_FEATURES, "is_human", "has_organism")
@@ -81,7 +125,6 @@ def organisms(pairs: Pairs) -> Columns:
     if of_types.any():
         rows, types = pairs.kb.concept_types.gather(pairs.concept)
         np.maximum.at(taxa, rows, of_types[types])
-        known = np.unique(of_types[of_types > 0])
-        table = np.array([_organism_values(query, known.tolist()) for query in pairs.queries.items], float)
+        known, table = pairs.queries.once(_organism_table)
         values = table[pairs.query, known.searchsorted(taxa)] * (taxa > 0)[:, None]
     return dict(zip(_ORGANISM_FEATURES, values.T, strict=True)) | {"is_human": taxa == HUMAN, "has_organism": taxa > 0}

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ...mentions.short_forms import initials_fit, is_short_form
-from ...table import Columns
-from ...table.labels import DISAGREES, FITS
+from ...mentions.short_forms import initials_fit
+from ...table import Columns, Queries
+from ...table.labels import DISAGREES, FITS, NEUTRAL
 from .pairs import Pairs, feature
 
+_WORDING_FEATURES = ("mention_unknown", "mention_length", "mention_is_short_form")
 _FORM_FEATURES = (
     "mention_rarity",
     "mention_words",
@@ -17,19 +18,18 @@ _FORM_FEATURES = (
 )
 
 
-@feature("mention_unknown", "mention_length", "mention_is_short_form")
+def _wordings(queries: Queries) -> np.ndarray:
+    lengths = np.log([min(len(name), 60) + 1 for name in queries.names])
+    return np.stack([queries.unknown_shares, lengths, queries.is_short_form])
+
+
+@feature(*_WORDING_FEATURES)
 def wording(pairs: Pairs) -> Columns:
-    queries = pairs.queries
-    return {
-        "mention_unknown": queries.wordings.guessed_shares()[pairs.query],
-        "mention_length": np.log([min(len(name), 60) + 1 for name in queries.names])[pairs.query],
-        "mention_is_short_form": np.array([is_short_form(query.text) for query in queries.items])[pairs.query],
-    }
+    return dict(zip(_WORDING_FEATURES, pairs.queries.once(_wordings)[:, pairs.query], strict=True))
 
 
-@feature(*_FORM_FEATURES)
-def form(pairs: Pairs) -> Columns:
-    rarity = pairs.queries.indexes.codec.rarity
+def _forms(queries: Queries) -> np.ndarray:
+    rarity = queries.indexes.codec.rarity
     table = [
         (
             rarity(query.name),
@@ -39,13 +39,29 @@ def form(pairs: Pairs) -> Columns:
             query.text.isupper(),
             bool(query.left or query.right),
         )
-        for query in pairs.queries.items
+        for query in queries.items
     ]
-    return dict(zip(_FORM_FEATURES, np.array(table, float)[pairs.query].T, strict=True))
+    return np.array(table, float).T
 
 
-@feature("label_fits", "label_disagrees")
+@feature(*_FORM_FEATURES)
+def form(pairs: Pairs) -> Columns:
+    return dict(zip(_FORM_FEATURES, pairs.queries.once(_forms)[:, pairs.query], strict=True))
+
+
+@feature("label_fits", "label_disagrees", "label_excludes")
 def label(pairs: Pairs) -> Columns:
-    labels = [query.label for query in pairs.queries.items]
-    agreement = pairs.queries.indexes.labels.agreement(labels, pairs.query, pairs.concept)
-    return {"label_fits": agreement == FITS, "label_disagrees": agreement == DISAGREES}
+    """`label_excludes` is for a vocabulary that has nothing of the label's kind, as one of diseases has no gene."""
+    labels, types = [query.label for query in pairs.queries.items], pairs.queries.indexes.labels
+    agreement = types.agreement(labels, pairs.query, pairs.concept)
+    excluded = {label: types.excludes(label) for label in set(labels)}
+    fits = agreement == FITS
+    if fits.any() and (is_neutral := agreement == NEUTRAL).any():
+        # The ranker has hardly seen a neutral type beside one that fits, and would take it for one that disagrees.
+        is_name = pairs["same_words"] > 0
+        fits |= is_neutral & is_name & (pairs.query_total(fits) > 0) & (pairs.query_total(fits & is_name) == 0)
+    return {
+        "label_fits": fits,
+        "label_disagrees": agreement == DISAGREES,
+        "label_excludes": np.array(list(map(excluded.get, labels)))[pairs.query],
+    }
