@@ -29,7 +29,7 @@ class _Locating:
 
 
 class _Finding(caching.CompileResultCacheImpl):
-    _locator_classes = [type(one.__name__, (_Locating, one), {}) for one in caching.CacheImpl._locator_classes]
+    _locator_classes: Any = [type(one.__name__, (_Locating, one), {}) for one in caching.CacheImpl._locator_classes]
 
 
 class KernelCache(caching.FunctionCache):
