@@ -1,7 +1,7 @@
 """What each part of hybrid mode earns, on the dev splits: python -m benchmarks.ablation DATA
 
-The ranker is fitted again without each group of features. Its training sets include the BC5CDR and NCBI-disease dev
-mentions, with MeSH; GSC+ and AskAPatient's validation split are new to it.
+`--refit` also fits the ranker again without each group of features. Its training sets include the BC5CDR and
+NCBI-disease dev mentions, with MeSH; GSC+ and AskAPatient's validation split are new to it.
 """
 
 from collections.abc import Callable
@@ -35,7 +35,7 @@ def as_written(mention: Mention) -> Mention:
     return mention._replace(text=mention.short_form or mention.text, short_form="", likely_long_form="")
 
 
-def main(data: Path, model: str | None = None, work: Path = Path("runs")) -> None:
+def main(data: Path, model: str | None = None, refit: bool = False, work: Path = Path("runs")) -> None:
     corpora = {name: (vocabulary_source(data, name), corpus(data, name, "dev")) for name in FILES}
     corpora["askapatient"] = (
         load_vocabulary(askapatient_vocabulary(data)),
@@ -60,13 +60,15 @@ def main(data: Path, model: str | None = None, work: Path = Path("runs")) -> Non
         return lambda builder: builder.hybrid(replace(ranker, search=ranker.search._replace(**search)))
 
     show("all parts", hybrid())
-    show("generator on every query", hybrid(sure=2, search_below=2))
-    show("no generator", hybrid(sure=0))
+    show("generator on every query", hybrid(hopeless=0, sure=2, search_below=2))
+    show("no generator", hybrid(sure=0, shared_sure=0))
     show("no trie search", hybrid(beams=Beams(1, floor=1)))
     for left_out in ("ngrams", "embeddings"):
         show(f"no {left_out}", hybrid(sources=tuple(name for name in shipped.search.sources if name != left_out)))
     show("no abbreviations", hybrid(), as_written)
     show("no composites", lambda one: one.whole(shipped, *one.pre_ranked(shipped), *one.re_ranked(shipped)))
+    if not refit:
+        return
     sets = [one for _, one in training_sets(data, work, opened)]
     for group, words in FEATURE_GROUPS.items():
         refitted = fit_ranker(sets, keep=lambda name, words=words: not any(word in name for word in words))

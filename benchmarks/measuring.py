@@ -1,5 +1,6 @@
 """What the benchmarks share: ready Docs, clocks, and workers in fresh processes."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -34,6 +35,7 @@ def ready_docs(nlp: Language, documents: list[Document]) -> tuple[list[Doc], lis
 
 
 def seconds(work: Callable[[], object]) -> float:
+    gc.collect()  # or a short measurement may pay for the garbage of loading
     start = time.perf_counter()
     work()
     return time.perf_counter() - start

@@ -14,6 +14,7 @@ import spacy_genbioel
 from spacy_genbioel import Linker, Vocabulary
 from spacy_genbioel.evaluation.raw_text import Found, score_raw_text
 from spacy_genbioel.finding.labels import MESH_LABELS
+from spacy_genbioel.pipeline.recognition import SHIPPED_NAME
 from training.datasets import DATASETS, HPO
 
 from .fasthpocr import load_annotator
@@ -21,9 +22,10 @@ from .measuring import in_fresh_process, peak_megabytes, seconds
 
 app = typer.Typer()
 PHENOTYPES = ["HP:0000118"]
-# What each corpus marks.
+INHERITANCE = "HP:0000005"
+# What each corpus marks. These files of GSC+ have none of its modes of inheritance.
 SETTINGS = {
-    "gsc": {"under": [*PHENOTYPES, "HP:0000005"]},
+    "gsc": {"under": PHENOTYPES},
     "bc8": {"under": PHENOTYPES},
     "bc5cdr": {"labels": MESH_LABELS},
 }
@@ -37,8 +39,8 @@ def _settings(name: str) -> dict:
     return {"types": DATASETS[name].types, **SETTINGS.get(name, {})}
 
 
-def finder(data: Path, name: str, mode: str, nested: bool) -> System:
-    linker = Linker.load(DATASETS[name].source(data), mode=mode, **_settings(name))
+def finder(data: Path, name: str, mode: str, nested: bool, **settings: object) -> System:
+    linker = Linker.load(DATASETS[name].source(data), mode=mode, **_settings(name) | settings)
     return lambda texts: [[(one.start, one.end, one.link.ids) for one in own] for own in linker.find(texts, nested)]
 
 
@@ -76,12 +78,12 @@ def accuracy(data: Path, split: str = "test", only: list[str] | None = None) -> 
     for name in only or SETS:
         documents, kb = DATASETS[name].documents(data, split), DATASETS[name].kb(data)
         systems = {mode: finder(data, name, mode, name in NESTED) for mode in ("hybrid", "lexical")}
-        if name in NESTED:
-            systems["lexical, not nested"] = finder(data, name, "lexical", False)
+        if name == "gsc":
+            systems["with inheritance"] = finder(data, name, "hybrid", True, under=[*PHENOTYPES, INHERITANCE])
         if DATASETS[name].vocabulary == HPO:
             systems["FastHPOCR"] = fasthpocr(data)
         elif name == "bc5cdr":
-            systems["NER and linker"] = pipeline(data, name, ner=NER)
+            systems["NER and linker"] = pipeline(data, name, ner=SHIPPED_NAME)
         elif name.startswith("craft"):
             systems["PhraseMatcher"] = phrase_matcher(kb)
         for title, system in systems.items():
@@ -106,17 +108,16 @@ def clinic(data: Path, notes: Path) -> None:
     print(f"precision {100 * right / found:.1f}, recall {100 * right / wanted:.1f}; absent or relatives': {others}")
 
 
-NER = "shipped"
 TIMED: dict[str, dict[str, Callable[[Path], System]]] = {
     "gsc": {
         "FastHPOCR": fasthpocr,
         "nlp.pipe": lambda data: pipeline(data, "gsc"),
         "nlp(text)": lambda data: pipeline(data, "gsc", one_at_a_time=True),
-        "Linker.find": lambda data: finder(data, "gsc", "hybrid", False),
-        "Linker.find, lexical": lambda data: finder(data, "gsc", "lexical", False),
+        "Linker.find": lambda data: finder(data, "gsc", "hybrid", True),
+        "Linker.find, lexical": lambda data: finder(data, "gsc", "lexical", True),
     },
     "bc5cdr": {
-        "NER and linker": lambda data: pipeline(data, "bc5cdr", ner=NER),
+        "NER and linker": lambda data: pipeline(data, "bc5cdr", ner=SHIPPED_NAME),
         "nlp.pipe": lambda data: pipeline(data, "bc5cdr"),
         "nlp(text)": lambda data: pipeline(data, "bc5cdr", one_at_a_time=True),
         "Linker.find, lexical": lambda data: finder(data, "bc5cdr", "lexical", False),
@@ -130,7 +131,8 @@ def worker(launched: float, data: Path, name: str, title: str) -> None:
     system([one.text for one in DATASETS[name].documents(data, "dev")[:20]])
     figures = {"start-up, s": time.time() - launched}
     own = [one.text for one in DATASETS[name].documents(data, "test")]
-    more = [one.text for other in ("ncbi", "bc5cdr") for one in DATASETS[other].documents(data, "train")]
+    others = [(other, split) for other in ("ncbi", "bc5cdr", "nlm-gene") for split in ("train", "dev") if other != name]
+    more = [one.text for other, split in others for one in DATASETS[other].documents(data, split)]
     for column, texts in (("test split", own), (f"{len(more)} more", more)):
         figures[f"{column}, abstracts/s"] = len(texts) / seconds(lambda texts=texts: system(texts))
     print(json.dumps(figures | {"peak memory, MB": peak_megabytes()}))

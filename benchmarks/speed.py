@@ -1,10 +1,9 @@
 """Us and scispaCy, side by side: python -m benchmarks.speed compare DATA
 
-Each system runs in a fresh process with all cores, and each measurement is on text that it has not seen.
+Each system runs in a fresh process with all cores, and each measurement is on Docs that it has not seen.
 """
 
 import json
-import statistics
 import subprocess
 import sys
 import time
@@ -28,6 +27,7 @@ from .peer import build_indexes, load_scispacy
 
 app = typer.Typer()
 SENTENCES = 40
+DOZEN = 12
 
 
 def three_mention_sentences(documents: list[Document], kb: str) -> list[Document]:
@@ -47,12 +47,14 @@ def three_mention_sentences(documents: list[Document], kb: str) -> list[Document
 
 @app.command(hidden=True)
 def worker(launched: float, system: str, name: str, data: Path, kb: str) -> None:
+    """`system` is scispacy, or a mode."""
     if system == "scispacy":
         nlp = load_scispacy(name)
     else:
         nlp = spacy.blank("en")
         mode, _, precision = system.partition("/")
         nlp.add_pipe("genbioel_linker", config={"kb": kb, "mode": mode, "precision": precision or "auto"})
+        nlp.initialize()
     nlp(ready_docs(nlp, [Document("", "weak hearts", [Annotation(0, 11, "DISEASE", ("?",))])])[0][0])
     figures: dict[str, object] = {"first link, s": time.time() - launched}
 
@@ -66,9 +68,13 @@ def worker(launched: float, system: str, name: str, data: Path, kb: str) -> None
 
     dev = corpus(data, name, "dev")
     sentences = ready_docs(nlp, three_mention_sentences(dev[: len(dev) // 2], kb))[0]
-    figures["one sentence, ms"] = 1000 * statistics.median(seconds(lambda doc=doc: nlp(doc)) for doc in sentences)
+    figures["one sentence, ms"] = 1000 * seconds(lambda: list(map(nlp, sentences))) / len(sentences)
     docs, gold = ready_docs(nlp, dev[len(dev) // 2 :][:100])
     figures["nlp(doc), mentions/s"] = len(gold) / seconds(lambda: list(map(nlp, docs)))
+    rest = dev[: len(dev) // 2][:120]
+    batches = [ready_docs(nlp, rest[start : start + DOZEN])[0] for start in range(0, len(rest), DOZEN)]
+    count = sum(len(doc.ents) for own in batches for doc in own)
+    figures["by the dozen, mentions/s"] = count / seconds(lambda: [list(nlp.pipe(own)) for own in batches])
     if "train" in FILES[name]:
         texts = [gold.mention.text for one in corpus(data, name, "train")[:200] for gold in gold_mentions(one, 0)]
         component = nlp.pipeline[-1][1]
@@ -105,9 +111,9 @@ def command_line_seconds(data: Path) -> dict[str, float]:
         sentence.write_text("Cisplatin caused kidney damage and hearing difficulties.")
         link = ("spacy_genbioel", "link", "--format", "jsonl")
         return {
-            "genbioel link, one sentence, with NER": timed(*link, sentence),
+            "genbioel link, one sentence, raw": timed(*link, sentence),
             "genbioel link, all abstracts, their spans": timed(*link, abstracts),
-            "genbioel link, all abstracts, with NER": timed(*link, abstracts, "--ignore-spans"),
+            "genbioel link, all abstracts, raw": timed(*link, abstracts, "--ignore-spans"),
             "scispaCy script, all abstracts, their spans": timed("benchmarks.speed", "scispacy-command", data),
         }
 
@@ -119,7 +125,7 @@ def compare(
     command_line: bool = True,
     output: Path = Path("runs/speed.json"),
 ) -> None:
-    """A system is a mode, with a precision after a slash: hybrid, hybrid/fp32, generative."""
+    """A system is a mode, with a precision after a slash: hybrid, hybrid/fp32, lexical, generative."""
     build_indexes(data)
     results = {}
     for name in FILES:

@@ -100,7 +100,7 @@ def main(
     data: Annotated[Path, Argument(help="The data folder.", exists=True, file_okay=False)],
     split: Literal["dev", "test"] = "dev",
     model: Annotated[str | None, Option(help="A folder or hub name, in place of the default model.")] = None,
-    mode: Literal["hybrid", "generative"] = "hybrid",
+    mode: Literal["hybrid", "lexical", "generative"] = "hybrid",
     only: Annotated[list[str] | None, Option(help="A set to run, or several with commas. It may be repeated.")] = None,
     label: Annotated[str | None, Option(help="One label for every span, such as ENTITY.")] = None,
     output: Annotated[Path | None, Option(help="A folder for the results, in place of runs/suite/SPLIT.")] = None,

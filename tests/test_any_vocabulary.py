@@ -139,6 +139,15 @@ def test_typos():
     assert ids({name: name for name in names}, "vomitting", "flebitis", "gentamycin", "cirhosis") == names[:4]
 
 
+def test_a_typo_in_a_short_word_finds_its_name_among_many():
+    kb = {"1": "Asthma"} | {f"x{number}": f"astma{number} protein" for number in range(200)}
+    assert "1" in [one.id for one in Linker.load(kb, model(), k=30).link(["astma"])[0]]
+
+
+def test_a_word_is_not_its_negation():
+    assert ids({"1": "Chest asymmetry", "2": "Fever"}, "chest symmetry", "asymmetry of the chest") == [None, "1"]
+
+
 def test_another_language_links_by_the_meaning_of_its_cognates(tmp_path):
     names = ["Tumor maligno del testículo", "Trastornos de los leucocitos", "Fractura del hueso", "Úlcera del estómago"]
     names += ["Enfermedad del hígado", "Quemadura de la piel", "Ceguera de ambos ojos", "Cálculo del riñón"]

@@ -26,6 +26,10 @@ def test_raw_text(nlp):
     ]
 
 
+def test_a_word_that_no_name_has_is_found(nlp):
+    assert [ent._.kb_id for ent in nlp("Cisplatin nephrotoxicity is common.").ents] == ["D002945", "D007674"]
+
+
 def test_wordings_that_are_not_names(linker):
     expected = {"hypertensive": "D006973", "cancer of the ovaries": "D010051", "renal stone": "D007669"}
     assert [link.id for link in linker.link(expected)] == list(expected.values())

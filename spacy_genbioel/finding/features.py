@@ -109,7 +109,7 @@ def _shape(proposal: np.ndarray, tokens: Tokens, out: np.ndarray) -> None:
     out = out[2 * _BREAK_KINDS :]
     out[0] = shapes[first] == TITLE and breaks[first] < LINE
     for token in range(first, last + 1):
-        out[1] = max(out[1], shapes[token] > TITLE)
+        out[1] = out[1] or shapes[token] > TITLE
         out[2] += (shapes[token] == LOWER) / (last - first + 1)
         if token > first:
             out[3 + (breaks[token] > HYPHEN) + (breaks[token] > SLASH) + (breaks[token] > CLOSING)] = 1
@@ -146,7 +146,7 @@ def _likeness(
     for row in own:
         total += keys[row, 0]
     for place, row in enumerate(own if proposal[NAME] == NO_NAME else own[:0]):
-        out[0] = max(out[0], len(own) > 2 and keys[row, 0] != 0 and may_hold(filter_, total - keys[row, 0] + PART))
+        out[0] = out[0] or (len(own) > 2 and keys[row, 0] != 0 and may_hold(filter_, total - keys[row, 0] + PART))
         for other in own[:place]:
             if not (words.traits[row, IS_MINOR] or words.traits[other, IS_MINOR]):
                 pairs, out[1] = pairs + 1, out[1] + may_hold(filter_, keys[row, 0] + keys[other, 0] + PAIR)
@@ -177,7 +177,7 @@ def _overlaps(first: int, last: int, reach: np.ndarray, out: np.ndarray) -> None
             out[2] = token > first
         elif end >= 0 and (token > first or end < last):
             out[3] = max(out[3], (end - token + 1) / (last - first + 1))
-            out[4], out[5] = max(out[4], token == first), max(out[5], end == last)
+            out[4], out[5] = out[4] or token == first, out[5] or end == last
 
 
 @compiled
@@ -186,9 +186,9 @@ def _standing(name: int, names: Names, lexicon: Lexicon, out: np.ndarray) -> Non
     out[0], out[1], out[2], out[3], out[4] = 1, sole_concept(names, name) < 0, lexicon.capitalised[name], 1, 1
     for synonym in synonyms:
         concept = names.concepts[synonym]
-        out[3], out[4] = min(out[3], names.kinds[synonym] > _EXACT_KIND), min(out[4], names.sources[synonym] > 0)
+        out[3], out[4] = out[3] and names.kinds[synonym] > _EXACT_KIND, out[4] and names.sources[synonym] > 0
         out[8 + names.classes[concept]] = 1
-        out[5] = max(out[5], names.firsts[concept] == synonym)
+        out[5] = out[5] or names.firsts[concept] == synonym
         out[6] = max(out[6], np.log1p(min(names.children[concept + 1] - names.children[concept], 50)))
         out[7] = max(out[7], np.log(min(names.firsts[concept + 1] - names.firsts[concept], 20)))
 

@@ -40,7 +40,7 @@ def _own(proposal: np.ndarray, row: int, links: Links, names: Names, out: np.nda
     out[8], out[9 + names.classes[concept]] = links.label[row], 1
     if proposal[NAME] != NO_NAME:
         for synonym in names.synonyms[names.offsets[proposal[NAME]] : names.offsets[proposal[NAME] + 1]][:100]:
-            out[7] = max(out[7], names.concepts[synonym] == concept)
+            out[7] = out[7] or names.concepts[synonym] == concept
 
 
 @compiled

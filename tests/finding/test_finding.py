@@ -60,6 +60,11 @@ def test_nested_mentions_and_a_lists_members(linker):
     ]
 
 
+def test_a_name_that_is_only_part_of_a_mention_elsewhere_is_found():
+    linker = Linker.load({"1": "Autosomal recessive", "2": "Fever"})
+    assert found(linker, "It is a rare autosomal recessive disease.")[0][1] == "1"
+
+
 def test_labels_are_types_and_can_be_chosen(linker, terms):
     text = "Aspirin gave her constipation."
     assert [one.label for one in linker.find([text])[0]] == ["substance", "finding"]

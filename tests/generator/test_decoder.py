@@ -31,15 +31,17 @@ def teacher_forced(model, source, prompt, name, log_normalizer=None):
     return log_probs[len(prompt) - 1 :][range(len(name)), name].mean().item()
 
 
-def test_a_wide_beam_equals_exhaustive_teacher_forcing_in_the_published_format(tiny_model, kb_file):
+# A long source sends its whole batch through the other kind of attention.
+@pytest.mark.parametrize("mentions", [MENTIONS, [*MENTIONS, Mention("cold", "", "heart " * 30, " cancer" * 30)]])
+def test_a_wide_beam_equals_exhaustive_teacher_forcing_in_the_published_format(tiny_model, kb_file, mentions):
     model = BartForConditionalGeneration.from_pretrained(tiny_model)
     tokenizer = PreTrainedTokenizerFast(tokenizer_file=f"{tiny_model}/tokenizer.json")
 
     def tokens(text):
         return tokenizer(" " + " ".join(text.split()), add_special_tokens=False)["input_ids"]
 
-    links = Linker.load(kb_file, tiny_model, mode="generative", k=50, depth=50, precision="fp32").link(MENTIONS)
-    for mention, link in zip(MENTIONS, links, strict=True):
+    links = Linker.load(kb_file, tiny_model, mode="generative", k=50, depth=50, precision="fp32").link(mentions)
+    for mention, link in zip(mentions, links, strict=True):
         source = [0, *tokens(f"{mention.left.lower()} START {mention.text} END {mention.right}"), 2]
         prompt = [2, *tokens(f"{mention.text} is")]
         expected = {
