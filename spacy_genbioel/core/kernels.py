@@ -16,7 +16,7 @@ _ITEM_MASK = (1 << 32) - 1
 
 def compiled(function: _Function) -> _Function:
     """Machine code, made at the first call and kept on disk. It does not check its indices."""
-    kernel = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(function)
+    kernel: Any = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(function)
     with suppress(RuntimeError):  # nowhere to write; each process then compiles for itself
         kernel._cache = KernelCache(function)
     return cast(_Function, kernel)
