@@ -27,6 +27,7 @@ from spacy_genbioel.train.wording import Rewording, reshaped
 
 from . import made_mentions as made
 from .datasets import DATASETS, DOID, askapatient_file, askapatient_vocabulary
+from .made_short_forms import in_capitals, swapped, undefined, with_short_forms
 from .mentions import CRAFT, learnt_documents, ranker_documents
 from .vocabularies import PARTS, TITLES, compiled, is_held_out, whole_part
 from .word_vectors import english_words
@@ -98,17 +99,17 @@ def abstracts(data: Path, work: Path, rng: Random) -> Iterator[Material]:
     yield "abstracts, concepts removed, no labels", reduced, plain, 0.3, core
     # The models beneath learnt the train splits' short forms only spelt out.
     learnt = [gold_mentions(one, CONTEXT_CHARS) for name in ("bc5cdr", "ncbi") for one in learnt_documents(data, name)]
-    short_forms = made.half_labelled(made.undefined(documents + _within(core, learnt)))
-    initials = made.half_labelled(made.undefined(documents, invent=True))
+    short_forms = made.half_labelled(undefined(documents + _within(core, learnt)))
+    initials = made.half_labelled(undefined(documents, invent=True))
     yield "abstracts, undefined short forms", mesh, short_forms, 0.8
     alone = made.bare((gold.mention.text, gold.ids[0]) for own in short_forms for gold in own if gold.ids)
     yield "short forms alone", mesh, alone, 1.2
     yield "abstracts, initials", mesh, initials, 0.6
-    yield "abstracts, swapped short forms", mesh, made.swapped(short_forms * 2, rng), 0.45
+    yield "abstracts, swapped short forms", mesh, swapped(short_forms * 2, rng), 0.45
     both = initials + short_forms
-    ambiguous = compiled(work, "MeSH core, short forms", lambda: made.with_short_forms(core, both, Random(0)))
+    ambiguous = compiled(work, "MeSH core, short forms", lambda: with_short_forms(core, both, Random(0)))
     yield "abstracts, short forms as names", ambiguous, both, 0.8
-    yield "abstracts, capitals", core, made.in_capitals(core, plain, rng), 0.7
+    yield "abstracts, capitals", core, in_capitals(core, plain, rng), 0.7
     yield "typos", mesh, made.bare(made.typos(mesh, sorted(mentioned), rng)), 1
     yield "symbols", core, made.changed(made.bare(made.symbols(core, rng)), label="CHEMICAL"), 0.7
     yield "drugs without their salts", mesh, made.bare(made.drugs_without_salts(mesh)), 1

@@ -28,12 +28,12 @@ class _Locating:
             super().ensure_cache_path()  # type: ignore[misc]
 
 
-class _Finding(caching.CompileResultCacheImpl):
+class _CacheImpl(caching.CompileResultCacheImpl):
     _locator_classes: Any = [type(one.__name__, (_Locating, one), {}) for one in caching.CacheImpl._locator_classes]
 
 
 class KernelCache(caching.FunctionCache):
-    _impl_class = _Finding
+    _impl_class = _CacheImpl
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):

@@ -37,6 +37,11 @@ class Wordings(NamedTuple):
 
 
 @compiled
+def words_of(texts: Wordings, row: int) -> np.ndarray:
+    return texts.words[texts.offsets[row] : texts.offsets[row + 1]]
+
+
+@compiled
 def _add_up(texts: Wordings, row: int, total: np.ndarray) -> float:
     """Write the sum of a text's word vectors. Returns its length."""
     for place in range(len(total)):

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.kernels import compiled
-from ..table.candidates import pair_keys
 from .features import Names, neighbours
 from .lexicon import MOST_WORDS, Lexicon
 from .proposals import FIRST, GAP_END, GAP_START, KIND, LAST, NAME, NAMED, NO_NAME, SHORT_FORM
@@ -161,12 +160,11 @@ def link_features(spans: Spans, links: Links, lexicon: Lexicon, names: Names, li
     """`linked` is the name of each span's synonym."""
     table = spans.table
     matrix = _describe(table, spans.tokens.breaks, spans.rows, spans.words, lexicon, names, links, linked)
-    # A short form is as likely a mention as its long form is.
-    documents, bounds = spans.documents, spans.tokens.starts.searchsorted(spans.bounds)
-    groups = np.unique(pair_keys(documents, links.concept), return_inverse=True)[1]
+    documents, bounds, groups = spans.documents, spans.token_bounds, spans.groups(links.concept)
     strengths, wordings = links.score * links.gate * (table[:, KIND] != SHORT_FORM), spans.rows[table[:, LAST]]
     matrix[:, -5:-3] = _density(table, strengths, bounds[documents], bounds[documents + 1])
     matrix[:, -3] = links.is_plain_name
+    # A short form is as likely a mention as its long form is.
     matrix[:, -2] = _elsewhere(groups, wordings, strengths, (-strengths).argsort(kind="stable"))
     matrix[:, -1] = np.log((links.gate + 0.003) / (1.003 - links.gate))
     return matrix

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..table.candidates import pair_keys
 from .proposals import FIRST, KIND, LAST, SHORT_FORM
 from .spans import Spans
 from .tokens import OPENING
@@ -19,16 +18,14 @@ def long_form_spans(spans: Spans, gate: np.ndarray) -> tuple[np.ndarray, np.ndar
     before = (~is_short & (spans.tokens.breaks[table[:, LAST] + 1] == OPENING)).nonzero()[0]
     before, rows = before[gate[before].argsort(kind="stable")], is_short.nonzero()[0]
     ending_at = dict(zip((table[before, LAST] + 1).tolist(), before.tolist(), strict=True))
-    places = spans.take(rows).offsets()
-    keys = [(document, spans.texts[document][start:end].removesuffix("s")) for document, start, end in places]
+    written = [(document, spans.texts[document][start:end]) for document, start, end in spans.take(rows).offsets()]
+    keys = [(document, short.removesuffix("s")) for document, short in written]
     defined: dict[tuple[int, str], tuple[int, bool]] = {}
-    for key, first, (document, start, end) in zip(keys, table[rows, FIRST].tolist(), places, strict=True):
+    for key, first, (document, short) in zip(keys, table[rows, FIRST].tolist(), written, strict=True):
         if first in ending_at and key not in defined:
-            long_form, row = spans.abbreviations[document].first[spans.texts[document][start:end]], ending_at[first]
-            defined[key] = (
-                row,
-                spans.joined[spans.tokens.starts[table[row, FIRST]] : spans.tokens.ends[first - 1]] == long_form,
-            )
+            row = ending_at[first]
+            text = spans.joined[spans.tokens.starts[table[row, FIRST]] : spans.tokens.ends[first - 1]]
+            defined[key] = row, text == spans.abbreviations[document].first[short]
         elif first in ending_at:  # it may be defined anew, which the cascade follows
             defined[key] = defined[key][0], False
     found[rows], is_whole[rows] = zip(*(defined.get(key, (NO_SPAN, False)) for key in keys), strict=True)
@@ -40,6 +37,6 @@ def shared_scores(spans: Spans, concepts: np.ndarray, scores: np.ndarray) -> np.
     is_short = spans.table[:, KIND] == SHORT_FORM
     if not is_short.any():
         return scores
-    groups, best = np.unique(pair_keys(spans.documents, concepts), return_inverse=True)[1], np.zeros_like(scores)
+    groups, best = spans.groups(concepts), np.zeros_like(scores)
     np.maximum.at(best, groups, scores)
     return np.where(is_short, best[groups], scores)

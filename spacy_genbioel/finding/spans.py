@@ -61,6 +61,15 @@ class Spans:
     def documents(self) -> np.ndarray:
         return self.bounds.searchsorted(self.tokens.starts[self.table[:, FIRST]], "right") - 1
 
+    @property
+    def token_bounds(self) -> np.ndarray:
+        """Of each text, among the tokens."""
+        return self.tokens.starts.searchsorted(self.bounds)
+
+    def groups(self, concepts: np.ndarray) -> np.ndarray:
+        """Numbers that are equal for the spans of one text that have the same concept."""
+        return np.unique(pair_keys(self.documents, concepts), return_inverse=True)[1]
+
     def offsets(self) -> list[tuple[int, int, int]]:
         """Each span's text, start and end. One that opens a bracket takes the closing one too, as in "Ca(2+)"."""
         documents, found = self.documents, []
@@ -117,7 +126,7 @@ class Proposer:
         if not defined:
             return spans.table[:0]
         phrases = self.phrases([short for _, short in defined], np.array([one for one, _ in defined]))
-        documents = np.arange(len(spans.texts)).repeat(np.diff(spans.tokens.starts.searchsorted(spans.bounds)))
+        documents = np.arange(len(spans.texts)).repeat(np.diff(spans.token_bounds))
         found = spans.where(phrases, documents)
         is_as_written = [
             spans.texts[one][start:end] in spans.abbreviations[one].first for one, start, end in found.offsets()

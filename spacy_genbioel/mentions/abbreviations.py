@@ -70,8 +70,8 @@ def _definitions(text: str) -> Iterator[tuple[int, str, str]]:
         if is_short and (long_form := _long_form(inside, before)):
             yield start, inside, long_form
             continue
-        is_short = last_word.isupper() and bool(before.strip()) and is_short_form(last_word, in_brackets=True)
-        if is_short and _long_form(last_word, inside) == inside:
+        follows_short = last_word.isupper() and before.strip() and is_short_form(last_word, in_brackets=True)
+        if follows_short and _long_form(last_word, inside) == inside:
             yield start - len(last_word) - 1, last_word, inside
 
 

@@ -28,7 +28,7 @@ class Unsure:
         query, best = candidates.query, candidates.top_scores(len(queries))
         rivals = np.bincount(query, candidates.score * self.clear_lead > best[query], len(best))
         is_sure = (best >= self.sure) | ((best >= self.likely) & (rivals == 1))
-        is_open = best < self.shared_sure if self.short_forms else (best < self.shared_sure) & ~queries.is_short_form
+        is_open = (best < self.shared_sure) & (self.short_forms or ~queries.is_short_form)
         return candidates.take(np.where(queries.is_shared, is_open, ~is_sure & (best >= self.hopeless))[query])
 
 

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..core.arrays import run_starts
 from ..core.kernels import compiled
 from ..core.lazy import lazy
 from ..table import Candidates, Queries
@@ -16,16 +15,6 @@ _LEAST_PROBABILITY = 1e-3
 
 def log_odds(probabilities: np.ndarray) -> np.ndarray:
     return np.log((probabilities + _LEAST_PROBABILITY) / (1 - probabilities + _LEAST_PROBABILITY))
-
-
-def feature_matrix(features: list[str], candidates: Candidates) -> np.ndarray:
-    """A feature named `x_gap` is how far `x` is below its best value among the query's candidates."""
-    query = candidates.query
-    matrix = np.array([candidates.columns[name.removesuffix(GAP)] for name in features], np.float64).T
-    gaps = [name.endswith(GAP) for name in features]
-    starts = run_starts(query)
-    matrix[:, gaps] -= np.maximum.reduceat(matrix[:, gaps], starts)[query[starts].searchsorted(query)]
-    return matrix
 
 
 @compiled

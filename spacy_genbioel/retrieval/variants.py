@@ -66,5 +66,5 @@ def variant_names(queries: Queries) -> np.ndarray:
 
 @source("variants")
 def by_variants(queries: Queries, depth: int) -> Candidates:
-    query, names, _ = queries.once(variant_names).T.copy()  # contiguous, as the compiled loops expect
+    query, names, _ = queries.once(variant_names).T
     return Candidates.of_names(queries.kb, query, names)

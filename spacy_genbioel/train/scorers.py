@@ -14,7 +14,7 @@ from ..core.hardware import has_bf16
 from ..core.progress import progress
 from ..generator.layers import padded
 from ..ranking.reranking import EARLIER_SCORE
-from ..ranking.scorer import Scorer, feature_matrix
+from ..ranking.scorer import GAP, Scorer
 from ..table import Candidates
 
 _NETWORKS, _WIDTH = 8, 24
@@ -50,10 +50,20 @@ class _Table(NamedTuple):
     starts: np.ndarray  # of each query's rows
 
 
+def _feature_matrix(features: list[str], candidates: Candidates) -> np.ndarray:
+    """A feature named `x_gap` is how far `x` is below its best value among the query's candidates."""
+    query = candidates.query
+    matrix = np.array([candidates.columns[name.removesuffix(GAP)] for name in features], np.float64).T
+    gaps = [name.endswith(GAP) for name in features]
+    starts = run_starts(query)
+    matrix[:, gaps] -= np.maximum.reduceat(matrix[:, gaps], starts)[query[starts].searchsorted(query)]
+    return matrix
+
+
 def _stack(examples: list[Examples], features: list[str]) -> _Table:
     firsts = offsets_of(np.array([part.candidates.size for part in examples]))
     return _Table(
-        np.concatenate([feature_matrix(features, part.candidates).astype(np.float32) for part in examples]),
+        np.concatenate([_feature_matrix(features, part.candidates).astype(np.float32) for part in examples]),
         np.concatenate([part.right for part in examples]),
         np.concatenate([part.weights for part in examples]),
         np.concatenate(

@@ -67,23 +67,22 @@ def word_tables(data: Path, model: Model) -> tuple[Arrays, np.ndarray]:
     return {"stems": stems, "frequencies": frequencies, **vectors}, table
 
 
-def examiner_for(
-    one: Material, model: Model, arrays: Arrays, labels: tuple[str, ...] = (), search: Search = THOROUGH
-) -> Examiner:
-    builder = Builder.of(one.kb, model, hardware_for(model, LinkerSettings.of()))
-    cascade = builder.whole(model.ranker, *builder.pre_ranked(model.ranker))
-    return Examiner(Proposer(one.kb, builder.lexicon, SpanModel(arrays, 0, labels)), cascade, CONTEXT_CHARS, search)
+def examiner_for(builder: Builder, arrays: Arrays, labels: tuple[str, ...], search: Search) -> Examiner:
+    ranker, propose = builder.model.ranker, Proposer(builder.indexes.kb, builder.lexicon, SpanModel(arrays, 0, labels))
+    return Examiner(propose, builder.whole(ranker, *builder.pre_ranked(ranker)), CONTEXT_CHARS, search)
 
 
 def fit_finder(data: Path, work: Path, model: Model) -> FinderModel:
     tables, meanings = word_tables(data, model)
+    hardware = hardware_for(model, LinkerSettings.of())
 
     def fitted(sets: list[Material], settings: Settings, labels: tuple[str, ...] = ()) -> SpanModel:
-        examples = [gate_examples(one, examiner_for(one, model, tables, labels)) for one in sets]
+        built = [(one, Builder.of(one.kb, model, hardware)) for one in sets]
+        examples = [gate_examples(one, examiner_for(builder, tables, labels, THOROUGH)) for one, builder in built]
         arrays = tables | fit_gate(examples, meanings, tables["frequencies"][:, 0], settings)
         examples = [
-            chooser_examples(one, examiner_for(one, model, arrays, labels, search))
-            for one in sets
+            chooser_examples(one, examiner_for(builder, arrays, labels, search))
+            for one, builder in built
             for search in (THOROUGH, QUICK)
         ]
         return SpanModel(arrays | fit_chooser(examples, settings), settings.threshold, labels)

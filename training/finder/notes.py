@@ -8,7 +8,7 @@ from spacy_genbioel.corpora.document import Annotation, Document
 from spacy_genbioel.kb.normalize import loosen, normalize
 from spacy_genbioel.train.wording import Rewording, reshaped
 
-from ..made_mentions import misspelt
+from ..made_mentions import misspelt, names_unlike
 
 Phrase = tuple[str, str]  # with its concept's id, or "" if it names none
 Phrases = Callable[[Random], Phrase]
@@ -96,7 +96,7 @@ def less_some_names(concepts: Iterable[Concept], rng: Random) -> tuple[list[Conc
     kept, others = [], []
     for concept in concepts:
         name = rng.choice(concept.names)
-        names = tuple(other for other in concept.names if loosen(normalize(other)) != loosen(normalize(name)))
+        names = names_unlike(concept, name)
         is_taken = names and name.count(" ") < 4 and "," not in name and not name.isupper() and rng.random() < 1 / 3
         kept.append(Concept(concept.id, names if is_taken else concept.names, parents=concept.parents))
         others += [(name.lower(), concept.id)] if is_taken else []

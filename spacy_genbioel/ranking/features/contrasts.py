@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.arrays import offsets_of
 from ...core.kernels import compiled, holds
-from ...embeddings.texts import Wordings
+from ...embeddings.texts import Wordings, words_of
 from ...kb.normalize import plain_words, stems
 from ...table import Columns, Queries
 from .pairs import Pairs, feature
@@ -44,9 +44,9 @@ def _differences(
     (bounds, own_roots, rival_roots, kinds), table = rivals, np.zeros((len(rows), len(_NAMES)), np.float32)
     rarity, negating = vocabulary
     for row in range(len(rows)):
-        words = names.words[names.offsets[rows[row]] : names.offsets[rows[row] + 1]]
+        words = words_of(names, rows[row])
         name = names.roots[words]
-        mention = mentions.roots[mentions.words[mentions.offsets[query[row]] : mentions.offsets[query[row] + 1]]]
+        mention = mentions.roots[words_of(mentions, query[row])]
         negations = 0
         for root in mention:
             negations += holds(negating, root)

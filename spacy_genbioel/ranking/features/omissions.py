@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.kernels import compiled, dot
-from ...embeddings.texts import Wordings
+from ...embeddings.texts import Wordings, words_of
 from ...embeddings.word_vectors import MOST_WORDS
 from ...table import Columns
 from .pairs import Pairs, feature
@@ -25,11 +25,6 @@ _NAMES = (
 )
 _MOST_SYNONYMS = 24
 _ALIKE = 0.03  # how far apart two words are that stand for each other
-
-
-@compiled
-def _words(texts: Wordings, row: int) -> np.ndarray:
-    return texts.words[texts.offsets[row] : texts.offsets[row + 1]]
 
 
 @compiled
@@ -89,7 +84,7 @@ def _compare(
     (query, firsts, counts, nearest), (synonym_names, rarity), (alike, roots, effects) = pairs, vocabulary, contrasts
     table, misses = np.zeros((len(query), len(_NAMES)), np.float32), np.empty((2, MOST_WORDS), np.float32)
     for row in range(len(query)):
-        found, own, theirs = table[row], _words(mentions, query[row]), _words(names, nearest[row])
+        found, own, theirs = table[row], words_of(mentions, query[row]), words_of(names, nearest[row])
         synonyms, weights, qualifiers = synonym_names[firsts[row] : firsts[row] + counts[row]], 1e-9, 0
         _fill_misses(mentions, own, names, theirs, alike, misses)
         for place, word in enumerate(own):
