@@ -47,14 +47,14 @@ def refuse(event, arguments):
 """
 ONE_LOOP = """
 import numpy
-from spacy_genbioel.core.kernels import holds
-assert holds(numpy.arange(3), 2) and not holds(numpy.ones(3), 2) or sys.exit(1)
-print(sum(holds.stats.cache_hits.values()), sum(holds.stats.cache_misses.values()))
+from spacy_genbioel.core.kernels import kept_items
+assert len(kept_items(numpy.zeros((1, 3), int))[0]) == len(kept_items(numpy.zeros((3, 1), "int32"))[0]) == 3
+print(sum(kept_items.stats.cache_hits.values()), sum(kept_items.stats.cache_misses.values()))
 """
 
 
 def test_loops_load_from_a_cache_that_cannot_be_written(tmp_path):
-    first = "import numpy; from spacy_genbioel.core.kernels import holds; holds(numpy.arange(3), 2)"
+    first = "import numpy; from spacy_genbioel.core.kernels import kept_items; kept_items(numpy.zeros((1, 3), int))"
     assert run_python("-c", first, NUMBA_CACHE_DIR=tmp_path).returncode == 0
     result = run_python(
         "-c", f"import sys\n{READ_ONLY}\nsys.addaudithook(refuse)\n{ONE_LOOP}", NUMBA_CACHE_DIR=tmp_path

@@ -10,7 +10,7 @@ from random import Random
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from spacy_genbioel import Concept, Mention, Vocabulary, load_vocabulary
-from spacy_genbioel.core.arrays import text_hash
+from spacy_genbioel.core.arrays import Strings, text_hash
 from spacy_genbioel.corpora.document import Annotation
 from spacy_genbioel.corpora.gold import GoldMention
 from spacy_genbioel.kb.merge import enrich
@@ -161,7 +161,7 @@ def elided(kb: Vocabulary, concepts: Iterable[Concept], rng: Random) -> Iterator
         if 3 <= len(words := normalize(concept.canonical_name).split()) <= 4:
             dropped = words.pop(rng.randrange(1, len(words) - 1))
             text, rest = " ".join(words), set(stems(" ".join(words)))
-            found = kb.lexical.search([text], 20)[1]
+            found = kb.lexical.search(Strings.of_texts([text]), 20)[1]
             owners = zip(kb.names.texts(found), kb.synonym_concepts[kb.first_synonyms_of(found)], strict=True)
             if len(dropped) > 2 and {kb.ids[row] for name, row in owners if rest <= set(stems(name))} == {concept.id}:
                 yield text, concept.id
@@ -196,7 +196,7 @@ def near_misses(kb: Vocabulary, size: int, rng: Random) -> tuple[Vocabulary, Gol
     rows = rng.sample(range(len(kb)), size)
     names = [kb.names[kb.names_of(row)[0]] for row in rows]
     asked = [(rng.choice((reshaped, misspelt))(name, rng), kb.ids[row]) for name, row in zip(names, rows, strict=True)]
-    places, found = kb.lexical.search(names, 8)
+    places, found = kb.lexical.search(Strings.of_texts(names), 8)
     rivals = {}
     for place, text, synonym in zip(places, kb.names.texts(found), kb.first_synonyms_of(found), strict=True):
         is_within = names[place] in text or text in names[place]  # as a narrower concept's is, which may be linked

@@ -8,6 +8,8 @@ from typing import Self
 import numpy as np
 import xxhash
 
+from .kernels import compiled, first_at_least, frozen
+
 Arrays = dict[str, np.ndarray]
 
 
@@ -20,7 +22,7 @@ def text_digest(text: str) -> str:
 
 
 def text_hashes(texts: Iterable[str]) -> np.ndarray:
-    return np.fromiter(map(text_hash, texts), np.uint64)
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, texts)), np.uint64)
 
 
 def quantized(vectors: np.ndarray, dtype: type[np.signedinteger]) -> tuple[np.ndarray, np.ndarray]:
@@ -133,11 +135,12 @@ class Strings(Ragged):
 
     @classmethod
     def of_texts(cls, texts: Iterable[str]) -> Self:
+        """Read-only, as stored ones are, so that a compiled loop serves both."""
         data, offsets = bytearray(), array("q", [0])
         for text in texts:
             data += text.encode()
             offsets.append(len(data))
-        return cls(np.frombuffer(data, np.uint8), np.asarray(offsets))
+        return cls(np.frombuffer(memoryview(data).toreadonly(), np.uint8), np.frombuffer(offsets.tobytes(), np.int64))
 
     def __getitem__(self, index: int) -> str:
         return self.row(index).tobytes().decode()
@@ -150,6 +153,20 @@ class Strings(Ragged):
     def __iter__(self) -> Iterator[str]:
         for start in range(0, len(self), 65536):
             yield from self.texts(np.arange(start, min(start + 65536, len(self))))
+
+
+@compiled
+def _matches(keys: np.ndarray, wanted: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    starts, counts, total = np.empty(len(wanted), np.int64), np.zeros(len(wanted), np.int64), 0
+    for place, key in enumerate(wanted):
+        starts[place] = start = first_at_least(keys, key)
+        while counts[place] < min(most, len(keys) - start) and keys[start + counts[place]] == key:
+            counts[place], total = counts[place] + 1, total + 1
+    places, positions, total = np.empty(total, np.int64), np.empty(total, np.int64), 0
+    for place in range(len(wanted)):
+        for position in range(starts[place], starts[place] + counts[place]):
+            places[total], positions[total], total = place, position, total + 1
+    return places, positions
 
 
 @dataclass(frozen=True)
@@ -174,7 +191,5 @@ class KeyIndex:
     def find(self, keys: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Up to `most` matches for each key, as (place in `keys`, row)."""
         keys = keys.astype(self.keys.dtype, copy=False)  # or NumPy would convert the whole index
-        starts = self.keys.searchsorted(keys)
-        counts = self.keys.searchsorted(keys, "right") - starts
-        places, positions = spread(starts, counts if most is None else np.minimum(counts, most))
+        places, positions = _matches(frozen(self.keys), keys, most or len(self.keys))
         return places, self.rows[positions]

@@ -4,6 +4,7 @@ Numba would ignore a folder that it cannot write to, so a read-only container wo
 checks only a loop's own file, so after an upgrade it would keep running the old code of the loops that it calls.
 """
 
+import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,9 @@ from numba.core import caching
 @cache
 def _sources_digest() -> str:
     sources = map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py")))
-    return xxhash.xxh3_128_hexdigest(b"".join(source for source in sources if b"\n@compiled" in source))
+    return xxhash.xxh3_128_hexdigest(
+        b"".join(source for source in sources if re.search(rb"\n@(compiled|inlined)", source))
+    )
 
 
 class _Locating:

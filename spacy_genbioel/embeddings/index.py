@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from ..core.arrays import Arrays, Ragged, best_per_group, text_hashes
-from ..core.kernels import NOTHING, compiled, dot, frozen, item_of, keep_best, kept_items
+from ..core.arrays import Arrays, Ragged, text_hashes
+from ..core.kernels import NOTHING, compiled, dot, frozen, inlined, item_of, keep_best, kept_items, nearest_items
 from ..core.progress import progress
 from ..kb.consistency import Checker
 from ..kb.normalize import head_of
@@ -29,6 +29,7 @@ _SAMPLES_PER_CLUSTER = 24
 _FEWEST_PROBES, _MOST_PROBES = 5, 24
 _NAMES_PER_SEARCH = 8000  # the probes stop here, once there have been the fewest
 _SHORTLIST = 64
+_SCORED_AT_ONCE = 512
 _BLOCK = 100_000
 _SCALE = 300  # a unit vector's coordinates stay below 127 / 300
 
@@ -62,7 +63,7 @@ def _cluster(names: Wordings, total: int) -> torch.Tensor:
     return centers
 
 
-@compiled
+@inlined
 def _count_bits(bits: np.uint64) -> int:
     """In the form that compilers turn into one instruction."""
     bits -= bits >> np.uint64(1) & np.uint64(0x5555555555555555)
@@ -71,31 +72,58 @@ def _count_bits(bits: np.uint64) -> int:
     return int(np.int64(bits * np.uint64(0x0101010101010101) >> np.uint64(56)))
 
 
+@inlined
+def _fill_masks(vector: np.ndarray, masks: np.ndarray) -> None:
+    """A unit vector's signs, and which of its coordinates are large, laid out as `_bits` does."""
+    masks[:] = 0
+    for place, value in enumerate(vector):
+        masks[0, place >> 6] |= np.uint64(value > 0) << np.uint64(place & 63 ^ 7)
+        masks[1, place >> 6] |= np.uint64(value * value > np.float32(0.7 / len(vector))) << np.uint64(place & 63 ^ 7)
+
+
+@inlined
+def _fill_agreements(signs: np.ndarray, masks: np.ndarray, parts: int, scores: np.ndarray) -> None:
+    """The large coordinates count three times."""
+    for row in range(len(scores)):
+        score = 0
+        for part in range(parts):
+            same = ~(signs[np.uint64(row * parts + part)] ^ masks[0, part])
+            score += _count_bits(same) + 2 * _count_bits(same & masks[1, part])
+        scores[row] = score
+
+
 @compiled
-def _shortlist(queries: tuple[np.ndarray, ...], index: tuple[np.ndarray, ...], count: int) -> np.ndarray:
-    """The rows of `signs` that agree most with each query's. A query's large coordinates count three times."""
-    (vectors, query_signs, query_large), (centers, bounds, signs) = queries, index
-    best = np.full((len(vectors), count), NOTHING, np.int64)
+def _shortlist(
+    vectors: np.ndarray, index: tuple[np.ndarray, ...], parts: tuple[int, ...], count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The names whose signs agree most with each vector's, as (place in `vectors`, name).
+
+    `parts` has an item for each number of a name's signs. The compiler knows a tuple's length, and unrolls by it.
+    """
+    (centers, bounds, members, signs), best = index, np.full((len(vectors), count), NOTHING, np.int64)
+    probes, flat = np.empty(min(_MOST_PROBES, len(centers)), np.int64), signs.reshape(-1)
+    masks, scores = np.empty((2, len(parts)), np.uint64), np.empty(_SCORED_AT_ONCE, np.int64)
     for query in range(len(vectors)):
-        vector, own, wanted, large = vectors[query], best[query], query_signs[query], query_large[query]
-        probes, read = np.full(min(_MOST_PROBES, len(centers)), NOTHING, np.int64), 0
+        vector, own, read, least = vectors[query], best[query], 0, -1
+        _fill_masks(vector, masks)
+        probes[:] = NOTHING
         for cluster in range(len(centers)):
-            score = int((dot(vector, centers[cluster]) + 2 * _SCALE) * 1000)
-            if score >= probes[-1] >> 32:
-                keep_best(probes, score, cluster)
+            keep_best(probes, int((dot(vector, centers[cluster]) + 2 * _SCALE) * 1000), cluster)
         for probe in range(len(probes)):
             if probe >= _FEWEST_PROBES and read >= _NAMES_PER_SEARCH:
                 break
             cluster = item_of(probes[probe])
             read += bounds[cluster + 1] - bounds[cluster]
-            for row in range(bounds[cluster], bounds[cluster + 1]):
-                score = 0
-                for part in range(len(wanted)):
-                    same = ~(signs[row, part] ^ wanted[part])
-                    score += _count_bits(same) + 2 * _count_bits(same & large[part])
-                if score > own[-1] >> 32:
-                    keep_best(own, score, row)
-    return best
+            for start in range(bounds[cluster], bounds[cluster + 1], _SCORED_AT_ONCE):
+                size = min(_SCORED_AT_ONCE, bounds[cluster + 1] - start)
+                _fill_agreements(flat[start * len(parts) :], masks, len(parts), scores[:size])
+                for place in range(size):
+                    if scores[place] > least:
+                        least = keep_best(own, scores[place], start + place)
+    owners, rows = kept_items(best)
+    for place in range(len(rows)):
+        rows[place] = members[rows[place]]
+    return owners, rows
 
 
 def _check(checker: Checker, kb: Vocabulary) -> None:
@@ -164,9 +192,6 @@ class MeaningIndex:
 
     def search(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Each unit vector's nearest names, best first, as (place in `queries`, name)."""
-        asked = (queries, _bits(queries > 0), _bits(queries * queries > 0.7 / queries.shape[1]))
-        index = (self.centers, self.members.offsets, self.signs)
-        owners, rows = kept_items(_shortlist(asked, index, max(count, _SHORTLIST)))
-        names = self.members.values[rows]
-        best = best_per_group(owners, self.cosines(queries, owners, names), count)
-        return owners[best], names[best]
+        index = (self.centers, self.members.offsets, self.members.values, self.signs)
+        owners, names = _shortlist(queries, index, (0,) * self.signs.shape[1], max(count, _SHORTLIST))
+        return nearest_items(owners, names, self.cosines(queries, owners, names), count)

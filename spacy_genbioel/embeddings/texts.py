@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..core.kernels import compiled, dot
+from ..core.kernels import compiled, dot, inlined
 from .word_vectors import WordVectors, as_words
 
 
@@ -29,20 +29,27 @@ class Wordings(NamedTuple):
         """Some texts' unit vectors."""
         return _vectors(self, rows)
 
-    def guessed_shares(self) -> np.ndarray:
-        """For each text, the share of its words that have no vector of their own."""
-        lengths = self.offsets[1:] - self.offsets[:-1]
-        rows = np.arange(len(lengths)).repeat(lengths)
-        return np.bincount(rows, self.guessed[self.words], len(lengths)) / np.maximum(lengths, 1)
+
+@inlined
+def guessed_share(texts: Wordings, row: int) -> float:
+    """The share of a text's words that have no vector of their own."""
+    count = 0
+    for position in range(texts.offsets[row], texts.offsets[row + 1]):
+        count += texts.guessed[texts.words[position]]
+    return count / max(1, texts.offsets[row + 1] - texts.offsets[row])
 
 
 @compiled
-def words_of(texts: Wordings, row: int) -> np.ndarray:
-    return texts.words[texts.offsets[row] : texts.offsets[row + 1]]
+def guessed_shares(texts: Wordings, count: int) -> np.ndarray:
+    """For the first texts."""
+    shares = np.empty(count)
+    for row in range(count):
+        shares[row] = guessed_share(texts, row)
+    return shares
 
 
-@compiled
-def _add_up(texts: Wordings, row: int, total: np.ndarray) -> float:
+@inlined
+def add_up(texts: Wordings, row: int, total: np.ndarray) -> float:
     """Write the sum of a text's word vectors. Returns its length."""
     for place in range(len(total)):
         total[place] = 0
@@ -59,10 +66,17 @@ def _vectors(texts: Wordings, rows: np.ndarray) -> np.ndarray:
     vectors = np.empty((len(rows), texts.directions.shape[1]), np.float32)
     for number in range(len(rows)):
         vector = vectors[number]
-        length = np.float32(_add_up(texts, rows[number], vector))
+        length = np.float32(add_up(texts, rows[number], vector))
         for place in range(len(vector)):
             vector[place] /= length
     return vectors
+
+
+@inlined
+def cosine(vector: np.ndarray, texts: Wordings, row: int, total: np.ndarray) -> float:
+    """Of a text with a unit vector. It leaves the text's own vector in `total`."""
+    length = add_up(texts, row, total)
+    return float(dot(total, vector) / length)
 
 
 @compiled
@@ -70,26 +84,5 @@ def cosines(vectors: np.ndarray, vector_of: np.ndarray, texts: Wordings, rows: n
     """For each of some texts, its cosine with a unit vector."""
     found, total = np.empty(len(rows), np.float32), np.empty(vectors.shape[1], np.float32)
     for number in range(len(rows)):
-        length = _add_up(texts, rows[number], total)
-        found[number] = dot(total, vectors[vector_of[number]]) / length
+        found[number] = cosine(vectors[vector_of[number]], texts, rows[number], total)
     return found
-
-
-@compiled
-def group_cosines(
-    vectors: np.ndarray, vector_of: np.ndarray, texts: Wordings, rows: np.ndarray, bounds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For groups of texts and a unit vector for each group: each text's cosine, and that of each group's centroid."""
-    found, centroids = np.empty(len(rows), np.float32), np.empty(len(vector_of), np.float32)
-    total, centroid = np.empty(vectors.shape[1], np.float32), np.empty(vectors.shape[1], np.float32)
-    for group in range(len(vector_of)):
-        vector = vectors[vector_of[group]]
-        for place in range(len(centroid)):
-            centroid[place] = 0
-        for number in range(bounds[group], bounds[group + 1]):
-            length = _add_up(texts, rows[number], total)
-            found[number], share = dot(total, vector) / length, np.float32(1 / length)
-            for place in range(len(centroid)):
-                centroid[place] += share * total[place]
-        centroids[group] = dot(centroid, vector) / (np.sqrt(dot(centroid, centroid)) + 1e-9)
-    return found, centroids

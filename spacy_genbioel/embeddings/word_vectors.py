@@ -1,6 +1,7 @@
 """Static word vectors, which know that "renal" goes with "kidney" at the cost of a table look-up."""
 
 from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +12,7 @@ from safetensors.numpy import load_file, save
 
 from ..core.arrays import KeyIndex, Ragged, locate, quantized, text_hash, text_hashes
 from ..core.errors import InputError
+from ..core.kernels import compiled, frozen
 from ..core.lazy import lazy
 from ..kb.normalize import plain_words, root_of, stems
 from .sounds import sound_of
@@ -19,7 +21,7 @@ FILE_NAME = "word_vectors.safetensors"
 GRAM_ROWS = 4096
 MOST_WORDS = 100  # of one text
 _MOST_GRAMS = 100
-_WORDS_PER_BLOCK = 4096
+_SIGN = 1 << 63
 
 
 def gram_rows(word: str) -> list[int]:
@@ -31,11 +33,33 @@ def gram_rows(word: str) -> list[int]:
 def as_words(names: Iterable[str]) -> tuple[Ragged, list[str]]:
     """Normalised names as rows of word numbers, and the words that those number."""
     numbers: dict[str, int] = {}
-    rows = Ragged.of(
-        [numbers.setdefault(word, len(numbers)) for word in stems(plain_words(name))[:MOST_WORDS] or name.split()[:1]]
-        for name in names
-    )
+    texts = (stems(plain_words(name))[:MOST_WORDS] or name.split()[:1] if name else () for name in names)
+    rows = Ragged.of([numbers.setdefault(word, len(numbers)) for word in words] for words in texts)
     return rows, list(numbers)
+
+
+@compiled
+def _compact(
+    table: np.ndarray, scales: np.ndarray, rows: np.ndarray, grams: np.ndarray, bounds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Some rows of the table. For each that is 0, the next word's `grams` are averaged instead."""
+    found, found_scales = np.empty((len(rows), table.shape[1]), np.int8), np.empty(len(rows), np.float32)
+    total, guessed = np.empty(table.shape[1], np.float32), 0
+    for word, row in enumerate(rows):
+        found_scales[word] = scales[row]
+        for place in range(len(total)):
+            found[word, place], total[place] = table[row, place], 0
+        if not row:
+            own, guessed, largest = grams[bounds[guessed] : bounds[guessed + 1]], guessed + 1, 1e-9
+            for gram in own:
+                for place in range(len(total)):
+                    total[place] += scales[gram] * np.float32(table[gram, place])
+            for value in total:
+                largest = max(largest, abs(value))
+            found_scales[word] = largest / len(own) / 127
+            for place in range(len(total)):
+                found[word, place] = np.rint(total[place] * (127 / largest))
+    return found, found_scales
 
 
 class WordVectors:
@@ -46,9 +70,8 @@ class WordVectors:
 
     def __init__(self, arrays: dict[str, np.ndarray]) -> None:
         self.arrays = arrays
-        self._table, self._scales = arrays["table"], arrays["scales"]
+        self._table, self._scales = frozen(arrays["table"]), frozen(arrays["scales"])
         self._index = KeyIndex.stored(arrays, "stems")
-        self.grams = self._rows(np.arange(GRAM_ROWS))
         self.has_sounds = "sounds" in arrays
 
     @classmethod
@@ -94,6 +117,10 @@ class WordVectors:
     def save(self, folder: Path) -> None:
         (folder / FILE_NAME).write_bytes(save(self.arrays))
 
+    @property
+    def grams(self) -> np.ndarray:
+        return self._rows(np.arange(GRAM_ROWS))
+
     @lazy
     def key(self) -> str:
         return xxhash.xxh3_64_hexdigest(self._table.data)
@@ -102,10 +129,8 @@ class WordVectors:
         return self._table[rows] * self._scales[rows, None]
 
     def _rows_by_hash(self, hashes: np.ndarray) -> np.ndarray:
-        rows = np.zeros(len(hashes), np.int64)
-        places, found = self._index.find(hashes, 1)
-        rows[places] = found
-        return rows
+        places, is_there = locate(self._index.keys, hashes)
+        return self._index.rows[places] * is_there
 
     def _rows_of(self, words: list[str]) -> np.ndarray:
         """0 for a stem that has no row."""
@@ -118,22 +143,20 @@ class WordVectors:
     def root_of(self, stem: str) -> str:
         return root_of(stem)
 
+    def root_key(self, stem: str) -> int:
+        """A hash of the stem's root. It is odd for codes: numbers and single letters, as in "hepatitis B"."""
+        key = text_hash(self.root_of(stem)) << 1 | (len(stem) == 1 or stem.isdecimal())
+        return (key + _SIGN) % (2 * _SIGN) - _SIGN
+
     def root_keys(self, stems: list[str]) -> np.ndarray:
-        """Hashes of the stems' roots. They are odd for codes: numbers and single letters, as in "hepatitis B"."""
-        is_code = np.array([len(stem) == 1 or stem.isdecimal() for stem in stems], np.uint64)
-        return (text_hashes(map(self.root_of, stems)) << np.uint64(1) | is_code).view(np.int64)
+        return np.fromiter(map(self.root_key, stems), np.int64, len(stems))
 
     def compact(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each stem's 8-bit vector, its scale, and whether it is only guessed from the stem's n-grams."""
         rows = self._rows_of(words)
-        table, scales = self._table[rows], self._scales[rows]
-        unknown = (rows == 0).nonzero()[0]
-        for start in range(0, len(unknown), _WORDS_PER_BLOCK):
-            places = unknown[start : start + _WORDS_PER_BLOCK]
-            grams = Ragged.of(gram_rows(words[place]) for place in places)
-            sums = np.add.reduceat(self.grams[grams.values], grams.offsets[:-1])
-            table[places], scales[places] = quantized(sums / grams.lengths[:, None], np.int8)
-        return table, scales, rows == 0
+        is_guessed = rows == 0
+        grams = Ragged.of(map(gram_rows, compress(words, is_guessed.tolist())))
+        return *_compact(self._table, self._scales, rows, grams.values, grams.offsets), is_guessed
 
     def known(self) -> tuple[np.ndarray, np.ndarray]:
         """The hashes of the stems that have a vector of their own, and those vectors."""

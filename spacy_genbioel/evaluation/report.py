@@ -7,6 +7,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from ..core.arrays import Strings
 from ..corpora.document import Document
 from ..corpora.gold import gold_mentions
 from ..corpora.tabular import write_rows
@@ -58,7 +59,7 @@ def _nearest_gold_similarity(kb: Vocabulary, outcomes: Sequence[Outcome]) -> np.
     np.maximum.at(
         best,
         owners,
-        kb.lexical.compare([normalize(o.gold.mention.text) for o in outcomes], owners, names)[:, 0],
+        kb.lexical.compare(Strings.of_texts(normalize(o.gold.mention.text) for o in outcomes), owners, names)[0],
     )
     return best
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.kernels import compiled
+from ..core.kernels import compiled, inlined
 from ..kb import Vocabulary
 from ..kb.concept import KINDS
 from .lexicon import PAIR, PART, Lexicon, may_hold
@@ -55,7 +55,7 @@ class Names(NamedTuple):
         return cls(kb.name_synonyms.offsets, kb.name_synonyms.values, *own, classes, word_hashes(_CONJUNCTIONS))
 
 
-@compiled
+@inlined
 def sole_concept(names: Names, name: int) -> int:
     """The concept that has the name, or -1 if several do."""
     synonyms = names.synonyms[names.offsets[name] : names.offsets[name + 1]]
@@ -65,7 +65,7 @@ def sole_concept(names: Names, name: int) -> int:
     return names.concepts[synonyms[0]]
 
 
-@compiled
+@inlined
 def is_coordinated(proposal: np.ndarray, tokens: Tokens, rows: np.ndarray, words: Words, names: Names) -> bool:
     """Whether its gap holds the rest of a list: "short, broad thumbs", "cleft lip and palate"."""
     found = False
@@ -76,7 +76,7 @@ def is_coordinated(proposal: np.ndarray, tokens: Tokens, rows: np.ndarray, words
     return found
 
 
-@compiled
+@inlined
 def neighbours(proposal: np.ndarray, breaks: np.ndarray, rows: np.ndarray) -> tuple[int, int, int, int]:
     first, last = proposal[FIRST], proposal[LAST]
     before = rows[first - 1] if breaks[first] < LINE else EDGE_WORD
@@ -95,14 +95,14 @@ def reaches(table: np.ndarray, count: int) -> np.ndarray:
     return found
 
 
-@compiled
+@inlined
 def _break_kind(kind: int) -> int:
     if kind in (SPACE, HYPHEN, COMMA, COLON):
         return (kind == HYPHEN) + 2 * (kind == COMMA) + 3 * (kind == COLON)
     return 4 if kind in (OPENING, CLOSING) else 5 if kind >= LINE else 6
 
 
-@compiled
+@inlined
 def _shape(proposal: np.ndarray, tokens: Tokens, out: np.ndarray) -> None:
     first, last, breaks, shapes = proposal[FIRST], proposal[LAST], tokens.breaks, tokens.shapes
     out[_break_kind(breaks[first])] = out[_BREAK_KINDS + _break_kind(breaks[last + 1])] = 1
@@ -119,7 +119,7 @@ def _shape(proposal: np.ndarray, tokens: Tokens, out: np.ndarray) -> None:
     out[9] = breaks[last + 1] < EDGE and shapes[last + 1] != LOWER
 
 
-@compiled
+@inlined
 def _content(proposal: np.ndarray, rows: np.ndarray, words: Words, out: np.ndarray) -> None:
     count = 0
     out[1], out[2], out[3], out[4] = 9, -9, 0, -20
@@ -137,7 +137,7 @@ def _content(proposal: np.ndarray, rows: np.ndarray, words: Words, out: np.ndarr
     out[0], out[10], out[11] = np.log(max(count, 1)), count == 1, count == 2
 
 
-@compiled
+@inlined
 def _likeness(
     proposal: np.ndarray, around: tuple[int, ...], rows: np.ndarray, words: Words, filter_: np.ndarray, out: np.ndarray
 ) -> None:
@@ -157,7 +157,7 @@ def _likeness(
     out[6] = after != 0 and may_hold(filter_, after + last + PAIR)
 
 
-@compiled
+@inlined
 def _match(proposal: np.ndarray, gap: np.ndarray, words: Words, out: np.ndarray) -> None:
     out[0], out[1] = proposal[KIND] == NAMED, proposal[KIND] == SHORT_FORM
     out[2], out[3], out[4] = min(proposal[RESPELT], 2), min(proposal[DERIVED], 2), proposal[MOVED] > 0
@@ -167,7 +167,7 @@ def _match(proposal: np.ndarray, gap: np.ndarray, words: Words, out: np.ndarray)
         out[8] = max(out[8], words.traits[row, AFFINITY] / 4)
 
 
-@compiled
+@inlined
 def _overlaps(first: int, last: int, reach: np.ndarray, out: np.ndarray) -> None:
     """How the span lies among the names that the text has."""
     out[0], out[1] = reach[first, 0] > last or reach[first, 1] >= last, first <= reach[first, 1] < last
@@ -180,7 +180,7 @@ def _overlaps(first: int, last: int, reach: np.ndarray, out: np.ndarray) -> None
             out[4], out[5] = out[4] or token == first, out[5] or end == last
 
 
-@compiled
+@inlined
 def _standing(name: int, names: Names, lexicon: Lexicon, out: np.ndarray) -> None:
     synonyms = names.synonyms[names.offsets[name] : names.offsets[name + 1]][:16]
     out[0], out[1], out[2], out[3], out[4] = 1, sole_concept(names, name) < 0, lexicon.capitalised[name], 1, 1

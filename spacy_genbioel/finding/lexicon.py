@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..core.arrays import offsets_of
-from ..core.kernels import compiled, frozen
+from ..core.kernels import compiled, frozen, inlined
 from ..core.progress import progress
 from ..kb import Vocabulary
 from ..kb.store import open_index, save_index
@@ -25,20 +25,20 @@ _MOST_BITS = 1 << 29
 _NAMES_PER_BLOCK = 100_000
 
 
-@compiled
+@inlined
 def _bits(filter_: np.ndarray, key: int) -> tuple[int, int]:
     key = hashed(key, 0)
     return key >> 20 & len(filter_) - 1, 1 << (key >> 58 & 63) | 1 << (key >> 52 & 63) | 1 << (key >> 46 & 63)
 
 
-@compiled
+@inlined
 def may_hold(filter_: np.ndarray, key: int) -> bool:
     """A Bloom filter whose bits for one key lie in one word."""
     place, bits = _bits(filter_, key)
     return filter_[place] & bits == bits
 
 
-@compiled
+@inlined
 def _add(filter_: np.ndarray, key: int) -> None:
     place, bits = _bits(filter_, key)
     filter_[place] |= bits

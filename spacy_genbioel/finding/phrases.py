@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..core.kernels import compiled
+from ..core.kernels import compiled, place_of
 from .tokens import GLUED, SEED, STOP, hashed
 
 
@@ -29,8 +29,8 @@ def _find(
         key = hashed(SEED, salts[first])
         for last in range(first, first if breaks[first] == GLUED else len(spellings)):
             key = hashed(key, spellings[last])
-            place = np.searchsorted(keys, key, "right") - 1
-            if keys[place] != key:
+            place = place_of(keys, key)
+            if place < 0:
                 break
             if is_whole[place] and breaks[last + 1] != GLUED:
                 found += [first, last]
@@ -48,7 +48,7 @@ class Phrases(NamedTuple):
     @classmethod
     def of(cls, spellings: np.ndarray, offsets: np.ndarray, salts: np.ndarray | None) -> Self:
         keys, is_whole = _keys(spellings, offsets, np.zeros(len(offsets) - 1, np.int64) if salts is None else salts)
-        order = np.lexsort((is_whole, keys))
+        order = np.lexsort((-is_whole, keys))
         return cls(keys[order], is_whole[order])
 
     def find(self, spellings: np.ndarray, breaks: np.ndarray, salts: np.ndarray | None) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.kernels import compiled
+from ..core.kernels import compiled, first_at_least, inlined
 from .lexicon import MOST_WORDS, PAIR, PART, SHORT_NAME, WHOLE, Lexicon, may_hold
 from .tokens import COLON, EDGE, GLUED, LINE, SLASH, SPACE, Tokens
 from .words import AFFINITY, COMMONNESS, IS_MINOR, IS_NUMBER, KNOWN, PARTS_PHRASES, Words
@@ -25,7 +25,7 @@ _LEAST_AFFINITY = -1.0
 _TECHNICAL = 1.0  # commonness in English under which even a word that no name has may be a mention
 
 
-@compiled
+@inlined
 def _differences(rows: np.ndarray, words: Words, lexicon: Lexicon, name: int) -> tuple[int, int, int]:
     """How many of a span's words the name spells otherwise, has in no inflection, and has elsewhere."""
     own, respelt, derived, moved = lexicon.words[lexicon.offsets[name] : lexicon.offsets[name + 1]], 0, 0, 0
@@ -41,10 +41,10 @@ def _differences(rows: np.ndarray, words: Words, lexicon: Lexicon, name: int) ->
     return respelt, derived, moved
 
 
-@compiled
+@inlined
 def _compare_names(proposal: np.ndarray, key: int, own: np.ndarray, words: Words, lexicon: Lexicon) -> None:
     """Fill in the nearest of the names with this key, if it is nearer than the proposal's."""
-    first = int(np.searchsorted(lexicon.name_keys, key))
+    first = first_at_least(lexicon.name_keys, key)
     for place in range(first, min(first + _NAMES_COMPARED, len(lexicon.name_keys))):
         if lexicon.name_keys[place] != key:
             break
@@ -56,7 +56,7 @@ def _compare_names(proposal: np.ndarray, key: int, own: np.ndarray, words: Words
             proposal[NAME], proposal[RESPELT], proposal[DERIVED], proposal[MOVED] = name, respelt, derived, moved
 
 
-@compiled
+@inlined
 def _fill_name(proposal: np.ndarray, rows: np.ndarray, words: Words, lexicon: Lexicon, own: np.ndarray) -> bool:
     """Look for a name with the proposal's words; failing that, with one in another form, or swapped."""
     keys, count, key = words.keys, int(proposal[HEADING] > 0), 0
@@ -76,7 +76,7 @@ def _fill_name(proposal: np.ndarray, rows: np.ndarray, words: Words, lexicon: Le
     return proposal[NAME] != NO_NAME
 
 
-@compiled
+@inlined
 def _may_be_name(key: int, rows: np.ndarray, first: int, last: int, keys: np.ndarray, filter_: np.ndarray) -> bool:
     """A quick test of some tokens' key, as it is and with one of them varied."""
     if may_hold(filter_, key + WHOLE):
@@ -90,7 +90,7 @@ def _may_be_name(key: int, rows: np.ndarray, first: int, last: int, keys: np.nda
     return False
 
 
-@compiled
+@inlined
 def _may_meet(one: int, other: int, keys: np.ndarray, filter_: np.ndarray) -> bool:
     """Whether a name has two words, or one of them and a variant of the other."""
     found = False
@@ -102,12 +102,11 @@ def _may_meet(one: int, other: int, keys: np.ndarray, filter_: np.ndarray) -> bo
     return found
 
 
-@compiled
-def _begin(table: np.ndarray, count: int, first: int, last: int, kind: int) -> np.ndarray:
-    proposal = table[count]
-    proposal[:] = 0
+@inlined
+def _begin(proposal: np.ndarray, first: int, last: int, kind: int) -> None:
+    for column in range(COLUMNS):
+        proposal[column] = 0
     proposal[FIRST], proposal[LAST], proposal[KIND], proposal[NAME] = first, last, kind, NO_NAME
-    return proposal
 
 
 @compiled
@@ -124,7 +123,7 @@ def _headings(breaks: np.ndarray) -> np.ndarray:
     return found
 
 
-@compiled
+@inlined
 def _run_length(first: int, breaks: np.ndarray, rows: np.ndarray, traits: np.ndarray) -> tuple[int, int]:
     """The least and the most tokens of a run from here: it needs a word that is at home in the names, or technical."""
     least, size, minor, strangers = _LONGEST_RUN + 1, 0, 0, 0
@@ -172,15 +171,17 @@ def _propose_from(
             if size <= _MOST_HEADED and not strangers and max(breaks[first], breaks[last + 1]) > SPACE:
                 for token in range(headings[first, 0], headings[first, 1]):
                     if keys[rows[token], 0] and may_hold(filter_, sums[size] + keys[rows[token], 0] + WHOLE):
-                        _begin(table, count, first, last, NAMED)[HEADING] = first - token
+                        _begin(table[count], first, last, NAMED)
+                        table[count, HEADING] = first - token
                         count += _fill_name(table[count], rows, words, lexicon, own)
-            may_be_name = not strangers and _may_be_name(sums[size], rows, first, last, keys, filter_)
-            if may_be_name and _fill_name(_begin(table, count, first, last, NAMED), rows, words, lexicon, own):
-                count += 1
-                continue
+            if not strangers and _may_be_name(sums[size], rows, first, last, keys, filter_):
+                _begin(table[count], first, last, NAMED)
+                if _fill_name(table[count], rows, words, lexicon, own):
+                    count += 1
+                    continue
             is_run = shortest_run <= size <= longest_run and not traits[row, IS_MINOR]
             if is_run and (all_runs or (size > 1 and _may_meet(rows[first], row, keys, filter_))):
-                _begin(table, count, first, last, RUN)
+                _begin(table[count], first, last, RUN)
                 count += 1
             if (
                 2 < size <= SHORT_NAME + _WIDEST_GAP
@@ -193,9 +194,9 @@ def _propose_from(
                         if is_tight and _may_be_name(
                             sums[size] - sums[after] + sums[before], rows, first, last, keys, filter_
                         ):
-                            proposal = _begin(table, count, first, last, NAMED)
-                            proposal[GAP_START], proposal[GAP_END] = first + before, first + after
-                            count += _fill_name(proposal, rows, words, lexicon, own)
+                            _begin(table[count], first, last, NAMED)
+                            table[count, GAP_START], table[count, GAP_END] = first + before, first + after
+                            count += _fill_name(table[count], rows, words, lexicon, own)
     return len(rows), count
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.kernels import compiled
+from ..core.kernels import compiled, inlined
 from .features import Names, neighbours
 from .lexicon import MOST_WORDS, Lexicon
 from .proposals import FIRST, GAP_END, GAP_START, KIND, LAST, NAME, NAMED, NO_NAME, SHORT_FORM
@@ -29,7 +29,7 @@ class Links(NamedTuple):
     is_plain_name: np.ndarray  # it is that name, but for number and order
 
 
-@compiled
+@inlined
 def _own(proposal: np.ndarray, row: int, links: Links, names: Names, out: np.ndarray) -> None:
     score, concept = links.score[row], links.concept[row]
     out[0], out[1], out[2] = score, np.log((score + 0.01) / (1.01 - score)), links.runner_up[row]
@@ -42,7 +42,7 @@ def _own(proposal: np.ndarray, row: int, links: Links, names: Names, out: np.nda
             out[7] = out[7] or names.concepts[synonym] == concept
 
 
-@compiled
+@inlined
 def _has(name: np.ndarray, row: int, words: Words, lexicon: Lexicon) -> bool:
     found = False
     for word in name:
@@ -50,7 +50,7 @@ def _has(name: np.ndarray, row: int, words: Words, lexicon: Lexicon) -> bool:
     return found
 
 
-@compiled
+@inlined
 def _words(
     own: np.ndarray, around: tuple[int, ...], name: np.ndarray, words: Words, lexicon: Lexicon, out: np.ndarray
 ) -> None:
@@ -66,7 +66,7 @@ def _words(
     out[6], out[7] = min(max(len(name) - shared, 0), 4), min(shared, 4)
 
 
-@compiled
+@inlined
 def _rivals(row: int, table: np.ndarray, links: Links, out: np.ndarray) -> None:
     """The best of the spans around this one, inside it and across it, and of those with the same concept."""
     first, last, start = table[row, FIRST], table[row, LAST], row
@@ -93,7 +93,7 @@ def _rivals(row: int, table: np.ndarray, links: Links, out: np.ndarray) -> None:
     out[14] = np.sqrt(links.score[row]) * links.gate[row] - max(out[0], out[4], out[8])
 
 
-@compiled
+@inlined
 def any_in_gap(proposal: np.ndarray, first: int, last: int) -> bool:
     """Whether a span starts or ends in the proposal's gap."""
     return proposal[GAP_START] <= first < proposal[GAP_END] or proposal[GAP_START] <= last < proposal[GAP_END]

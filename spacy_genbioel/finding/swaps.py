@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import best_per_group, rank_within, unpack
-from ..core.kernels import compiled, holds
+from ..core.kernels import compiled, holds, inlined
 from ..kb import Vocabulary
 
 SWAPS = 3  # for each word
@@ -12,7 +12,7 @@ _NAMES_COMPARED = 12  # of one concept
 _MOST_CONCEPTS = 200_000
 
 
-@compiled
+@inlined
 def _sole_difference(own: np.ndarray, other: np.ndarray) -> int:
     """The one root that `other` lacks, or -1."""
     found = -1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import offsets_of
-from ..core.kernels import compiled
+from ..core.kernels import compiled, inlined
 
 # What stands between two tokens, from the weakest break to the strongest. Of several signs, the strongest counts.
 GLUED, HYPHEN, SPACE, DOT, SLASH, OPENING, CLOSING, COMMA, LINE, SIGN, COLON, STOP, EDGE = range(13)
@@ -63,7 +63,7 @@ def code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.frombuffer(joined, np.uint32), offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
 
 
-@compiled
+@inlined
 def hashed(state: int, value: int) -> int:
     """One more step of an ordered hash."""
     mixed = (np.uint64(state) ^ np.uint64(value)) * np.uint64(_MULTIPLIER)
@@ -83,7 +83,7 @@ def word_hashes(words: Sequence[str]) -> np.ndarray:
     return _hash_rows(*code_points(words))
 
 
-@compiled
+@inlined
 def _class_of(code: int, classes: np.ndarray) -> int:
     return classes[code] if code < 0x10000 else _ALONE if 0x20000 <= code < 0x40000 else SIGN
 
@@ -133,7 +133,7 @@ def _split(codes: np.ndarray, bounds: np.ndarray, classes: np.ndarray) -> tuple[
     return starts[:count].copy(), ends[:count].copy(), hashes[:count].copy(), shapes[:count], breaks[: count + 1]
 
 
-@compiled
+@inlined
 def _is_initial(codes: np.ndarray, ends: np.ndarray, starts: np.ndarray, count: int) -> bool:
     """Whether the last token is a capital letter, or "St"."""
     first, length = codes[starts[count - 1]], ends[count - 1] - starts[count - 1]

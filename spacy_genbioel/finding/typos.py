@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from ..core.kernels import compiled
+from ..core.kernels import compiled, inlined, place_of
 from .lexicon import may_hold
 from .tokens import SEED, hashed
 
 
-@compiled
+@inlined
 def _key_after(state: int, word: np.ndarray, start: int, lexicon: tuple[np.ndarray, ...]) -> int:
     filter_, stems, keys = lexicon
     for place in range(start, len(word)):
         state = hashed(state, word[place])
     if not may_hold(filter_, state):
         return 0
-    place = int(np.searchsorted(stems, state))
-    return keys[place] if place < len(stems) and stems[place] == state else 0
+    place = place_of(stems, state)
+    return keys[place] if place >= 0 else 0
 
 
 @compiled

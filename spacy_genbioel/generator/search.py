@@ -82,11 +82,14 @@ class TrieDecoder:
         planned, best, finished = trie.with_ancestors(listed), np.full(len(inputs), -np.inf), []
         while len(tips.parent_slots):
             decoded, leaves = self._decode(state, tips, planned, root_tokens)
+            finished.append(leaves)
+            if not searched.any():
+                break
             np.maximum.at(best, leaves.mentions, leaves.log_probs)
             floors = np.where(searched, np.maximum(best - beams.margin, beams.floor), np.inf)
             grown, parent_slots = self._grow(decoded, floors, beams)
             is_leaf = trie.child_counts(grown.nodes) == 0
-            finished += [leaves, grown.take(is_leaf)]
+            finished.append(grown.take(is_leaf))
             np.maximum.at(best, finished[-1].mentions, finished[-1].log_probs)
             going = (~is_leaf).nonzero()[0]  # a finished path's place goes to the next best
             going = going[rank_within(grown.mentions[going]) < beams.width]

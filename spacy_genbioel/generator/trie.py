@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ..core.arrays import KeyIndex, Ragged, distinct, offsets_of, spread
-from ..core.kernels import compiled, frozen
+from ..core.kernels import compiled, first_at_least, frozen
 from ..core.progress import progress
 from ..kb.consistency import Checker
 from ..kb.store import open_index, save_index
@@ -116,7 +116,7 @@ def _with_ancestors(first_child: np.ndarray, keys: np.ndarray) -> np.ndarray:
         while node != ROOT and count < len(found):
             found[count] = key & ~_NODE_MASK | node
             count += 1
-            node = np.searchsorted(first_child, node, side="right") - 1  # as in Trie.parents
+            node = first_at_least(first_child, node + 1) - 1  # as in Trie.parents
     return found[:count]
 
 

@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from ..core.arrays import Arrays, Ragged, Strings, best_per_group, offsets_of
-from ..core.kernels import NOTHING, compiled, frozen, holds, keep_best, kept_items
+from ..core.arrays import Arrays, Ragged, Strings, offsets_of
+from ..core.kernels import NOTHING, compiled, frozen, inlined, keep_best, kept_items, nearest_items
 from ..core.progress import progress
 
 _POSTINGS_PER_GRAM = 1500
@@ -24,78 +24,119 @@ _SPACE = ord(" ")
 
 
 @compiled
-def _fill_vector(text: np.ndarray, size: int, idf: np.ndarray, grams: np.ndarray, weights: np.ndarray) -> int:
-    """Write the distinct hashed n-grams of " text ", with unit-length weights. Returns how many there are."""
-    length, code, count, total = min(len(text), _MOST_BYTES), _SPACE, 0, 0.0
+def _gram_set(longest: int) -> np.ndarray:
+    """An open-addressed table of `stamp << 32 | gram`. Other stamps count as empty, so it needs no clearing."""
+    slots = 256
+    while slots < 4 * min(longest, _MOST_BYTES):
+        slots *= 2
+    return np.zeros(slots, np.int64)
+
+
+@inlined
+def _slot(table: np.ndarray, entry: int) -> int:
+    slot = entry & len(table) - 1
+    while np.uint64((table[slot] ^ entry) - 1) < np.uint64(0xFFFFFFFF):  # the same stamp and another gram, in one test
+        slot = slot + 1 & len(table) - 1
+    return slot
+
+
+@inlined
+def _fill_grams(text: np.ndarray, size: int, kinds: int, table: np.ndarray, stamp: int, grams: np.ndarray) -> int:
+    """Write the distinct hashed n-grams of " text ", also into the table. Returns how many there are."""
+    length, code, count = min(len(text), _MOST_BYTES), _SPACE, 0
     for place in range(length + 1):
         code = (code << 8 | (text[place] if place < length else _SPACE)) & (1 << 8 * size) - 1
-        gram = (code * 2654435761 & 0xFFFFFFFF) * len(idf) >> 32
-        if place + 2 >= size and not holds(grams[:count], gram):
-            grams[count] = gram
-            count += 1
-    for place in range(count):
-        weights[place] = idf[grams[place]]
-        total += weights[place] ** 2
-    for place in range(count):
-        weights[place] /= np.sqrt(total)
+        if place + 2 >= size:
+            grams[count] = gram = (code * 2654435761 & 0xFFFFFFFF) * kinds >> 32
+            slot = _slot(table, stamp << 32 | gram)
+            count += table[slot] >> 32 != stamp
+            table[slot] = stamp << 32 | gram
     return count
 
 
 @compiled
 def _vectors(data: np.ndarray, offsets: np.ndarray, size: int, idf: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Sparse unit vectors, as (offsets, grams, weights)."""
     grams, weights = np.empty(len(data), np.int32), np.empty(len(data), np.float32)
-    bounds = np.zeros(len(offsets), np.int64)
+    bounds, longest = np.zeros(len(offsets), np.int64), 0
     for row in range(len(offsets) - 1):
-        text, start = data[offsets[row] : offsets[row + 1]], bounds[row]
-        bounds[row + 1] = start + _fill_vector(text, size, idf, grams[start:], weights[start:])
+        longest = max(longest, offsets[row + 1] - offsets[row])
+    table = _gram_set(longest)
+    for row in range(len(offsets) - 1):
+        text, start, total = data[offsets[row] : offsets[row + 1]], bounds[row], 0.0
+        bounds[row + 1] = start + _fill_grams(text, size, len(idf), table, row + 1, grams[start:])
+        for place in range(start, bounds[row + 1]):
+            weights[place] = idf[grams[place]]
+            total += weights[place] ** 2
+        for place in range(start, bounds[row + 1]):
+            weights[place] /= np.sqrt(total)
     return bounds, grams[: bounds[-1]], weights[: bounds[-1]]
 
 
 @compiled
-def _compare(
-    queries: tuple[np.ndarray, ...], query_of: np.ndarray, names: np.ndarray, store: tuple[np.ndarray, ...]
-) -> np.ndarray:
-    (bounds, query_grams, query_weights), (data, offsets, idf) = queries, store
-    grams, weights = np.empty(_MOST_BYTES, np.int32), np.empty(_MOST_BYTES, np.float32)
-    table = np.zeros((len(names), 3), np.float32)
-    for row in range(len(names)):
-        count = _fill_vector(data[offsets[names[row]] : offsets[names[row] + 1]], 3, idf, grams, weights)
-        for place in range(bounds[query_of[row]], bounds[query_of[row] + 1]):
-            if holds(grams[:count], query_grams[place]):
-                left, right = query_weights[place], idf[query_grams[place]] * weights[0] / idf[grams[0]]
-                table[row, 0] += left * right
-                table[row, 1] += left * left
-                table[row, 2] += right * right
+def _compare(texts: tuple[np.ndarray, ...], query_of: np.ndarray, names: np.ndarray, idf: np.ndarray) -> np.ndarray:
+    (query_data, bounds, data, offsets), longest = texts, 0
+    for row, query in enumerate(query_of):
+        longest = max(longest, bounds[query + 1] - bounds[query], offsets[names[row] + 1] - offsets[names[row]])
+    asked, seen, grams = _gram_set(longest), _gram_set(longest), np.empty(longest, np.int32)
+    table, stamp, query_total = np.empty((3, len(names)), np.float32), 0, 0.0
+    for row, query in enumerate(query_of):
+        if not row or query != query_of[row - 1]:
+            stamp, query_total = row + 1, 1e-9
+            for place in range(
+                _fill_grams(query_data[bounds[query] : bounds[query + 1]], 3, len(idf), asked, stamp, grams)
+            ):
+                query_total += idf[grams[place]] ** 2
+        shared, total = 0.0, 1e-9
+        for place in range(
+            _fill_grams(data[offsets[names[row]] : offsets[names[row] + 1]], 3, len(idf), seen, row + 1, grams)
+        ):
+            weight = idf[grams[place]] ** 2
+            total += weight
+            shared += weight * (asked[_slot(asked, stamp << 32 | grams[place])] >> 32 == stamp)
+        table[0, row] = shared / np.sqrt(query_total * total)
+        table[1, row], table[2, row] = shared / query_total, shared / total
     return table
 
 
+@inlined
+def _tally(
+    names: np.ndarray, weights: np.ndarray, weight: int, tally: np.ndarray, visited: np.ndarray, used: int
+) -> int:
+    """Add some postings to a table of `(name + 1) << 32 | total`. Returns how many slots are used by now."""
+    for posting in range(len(names)):
+        key = np.int64(names[posting]) + 1
+        slot = key * 2654435761 >> 18 & _TALLY_SLOTS - 1
+        while (tally[slot] >> 32) * ((tally[slot] >> 32) ^ key):  # one test, which seldom holds, not two that often do
+            slot = slot + 1 & _TALLY_SLOTS - 1
+        visited[np.uint64(used)] = slot
+        used += tally[slot] == 0
+        tally[slot] = (tally[slot] | key << 32) + weight * weights[posting]
+    return used
+
+
 @compiled
-def _shortlist(queries: tuple[np.ndarray, ...], postings: tuple[np.ndarray, ...], count: int) -> np.ndarray:
-    (bounds, grams, weights), (offsets, names, name_weights) = queries, postings
+def _shortlist(
+    queries: tuple[np.ndarray, ...], postings: tuple[np.ndarray, ...], idf: np.ndarray, size: int, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    (bounds, grams, weights), (offsets, names, name_weights) = _vectors(queries[0], queries[1], size, idf), postings
     best = np.full((len(bounds) - 1, count), NOTHING, np.int64)
-    tally, visited = np.zeros(_TALLY_SLOTS, np.int64), np.empty(_TALLY_SLOTS, np.int32)  # (name + 1) << 32 | total
+    tally, visited = np.zeros(_TALLY_SLOTS, np.int64), np.empty(_TALLY_SLOTS, np.uint16)
     for query in range(len(best)):
         used, own = 0, best[query]
         for place in range(bounds[query], bounds[query + 1]):
             start, weight = offsets[grams[place]], int(weights[place] * 255 + 0.5)
-            allowance = int(2 * _POSTINGS_PER_QUERY * weights[place] ** 2) + 1
-            for posting in range(start, min(offsets[grams[place] + 1], start + allowance)):
-                key = names[posting] + 1
-                slot = key * 2654435761 >> 18 & _TALLY_SLOTS - 1
-                while tally[slot] and tally[slot] >> 32 != key:
-                    slot = slot + 1 & _TALLY_SLOTS - 1
-                visited[used] = slot
-                used += tally[slot] == 0
-                tally[slot] = (tally[slot] | key << 32) + weight * name_weights[posting]
-        for slot in visited[:used]:
-            if tally[slot] & 0xFFFFFFFF >= own[-1] >> 32:
-                keep_best(own, tally[slot] & 0xFFFFFFFF, (tally[slot] >> 32) - 1)
-            tally[slot] = 0
-    return best
+            end = min(offsets[grams[place] + 1], start + int(2 * _POSTINGS_PER_QUERY * weights[place] ** 2) + 1)
+            used = _tally(names[start:end], name_weights[start:end], weight, tally, visited, used)
+        least = -1
+        for place in range(used):
+            entry, tally[visited[place]] = tally[visited[place]], 0
+            if entry & 0xFFFFFFFF >= least:
+                least = keep_best(own, entry & 0xFFFFFFFF, (entry >> 32) - 1)
+    return kept_items(best)
 
 
 def _vectors_of(texts: Strings, size: int, idf: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Sparse rows, as (offsets, grams, weights)."""
     return _vectors(frozen(texts.values), frozen(texts.offsets), size, frozen(idf))
 
 
@@ -153,16 +194,16 @@ class LexicalIndex:
             "fourgram_idf": self.fourgram_idf,
         }
 
-    def compare(self, queries: list[str], query_of: np.ndarray, names: np.ndarray) -> np.ndarray:
-        """For each name and its normalised query, (cosine, share of the query that is matched, share of the name)."""
-        vectors = _vectors_of(Strings.of_texts(queries), 3, self.trigram_idf)
-        store = (self.names.values, self.names.offsets, self.trigram_idf)
-        return _compare(vectors, query_of, names.astype(np.int64, copy=False), store)
+    def compare(self, queries: Strings, query_of: np.ndarray, names: np.ndarray) -> np.ndarray:
+        """[3, names]: each one's cosine with its normalised query, and the matched shares of the query and of it."""
+        texts = (queries.values, queries.offsets, self.names.values, self.names.offsets)
+        return _compare(texts, query_of, names.astype(np.int64, copy=False), self.trigram_idf)
 
-    def search(self, queries: list[str], count: int) -> tuple[np.ndarray, np.ndarray]:
+    def search(self, queries: Strings, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Each normalised query's nearest names, best first, as (place in `queries`, name)."""
-        vectors = _vectors_of(Strings.of_texts(queries), 4, self.fourgram_idf)
-        postings = (self.postings.offsets, self.postings.values, self.posting_weights)
-        owners, names = kept_items(_shortlist(vectors, postings, max(count, _SHORTLIST)))
-        best = best_per_group(owners, self.compare(queries, owners, names)[:, 0], count)
-        return owners[best], names[best]
+        texts, postings = (
+            (queries.values, queries.offsets),
+            (self.postings.offsets, self.postings.values, self.posting_weights),
+        )
+        owners, names = _shortlist(texts, postings, self.fourgram_idf, 4, max(count, _SHORTLIST))
+        return nearest_items(owners, names, self.compare(queries, owners, names)[0], count)

@@ -6,7 +6,7 @@ A compiled vocabulary and its indexes store these forms, so a change here needs 
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import groupby
+from itertools import filterfalse, groupby
 
 import regex
 
@@ -33,6 +33,7 @@ _BRITISH = re.compile(r"[ao](?=e[a-z])|(?<=\w\wo)u(?=r)")
 _DERIVATION = re.compile(
     r"(?<=\w{4})(?:(?<=plas)tic|o(?:sis|tic)|iti[sc]|ic(?:al|ity)?|al(?:ity)?|ar|ous|i?a|ive|ion|ed|ing|en[tc][ey]?|u[sm]|[eiy])$"
 )
+_LONGEST_DERIVATION = 5
 _AFTER_HEAD = re.compile(r", | of | in | \(")
 PREFIXES = "pre|post|non|anti|hypo|hyper|intra|inter|extra|sub|supra|peri|multi|poly"
 _PREFIX = re.compile(rf"\b({PREFIXES}) (?=[a-z]{{4}})")
@@ -95,13 +96,17 @@ def singular(word: str) -> str:
     return word
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def stem_of(word: str) -> str:
-    return word if len(word) < 4 else singular(_BRITISH.sub("", word))
+    if len(word) < 4:
+        return word
+    return singular(_BRITISH.sub("", word) if "ae" in word or "oe" in word or "our" in word else word)
 
 
 def plain_words(name: str) -> str:
     """A normalised name with "pre auricular" as one word, and "quetiapine fumarate" as the drug alone."""
+    if " " not in name:
+        return name
     if salted := _SALTED_DRUG.fullmatch(name):
         return salted[1]
     return _PREFIX.sub(r"\1", name) if _PREFIX.search(name) else name
@@ -109,16 +114,18 @@ def plain_words(name: str) -> str:
 
 def stems(name: str) -> list[str]:
     """A normalised name's content words, singular and in American spelling."""
-    return [stem_of(word) for word in _LETTERS_OR_DIGITS.findall(name) if word not in FILLERS]
+    words = name.split() if name.replace(" ", "").isalpha() else _LETTERS_OR_DIGITS.findall(name)
+    return list(map(stem_of, words if FILLERS.isdisjoint(words) else filterfalse(FILLERS.__contains__, words)))
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def root_of(stem: str) -> str:
     """A stem less its derivational ending: "dysplastic patella" has the roots of "patellar dysplasia"."""
-    return _DERIVATION.sub("", stem)
+    ending = _DERIVATION.search(stem, len(stem) - _LONGEST_DERIVATION)
+    return stem[: ending.start()] if ending else stem
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _last_root(word: str) -> str:
     return "".join(map(root_of, stems(normalize(word))[-1:]))
 

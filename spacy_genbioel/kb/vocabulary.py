@@ -1,6 +1,6 @@
 """The compiled vocabulary."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -166,7 +166,10 @@ class Vocabulary:
 
     def loose_names(self, texts: list[str], most: int) -> tuple[np.ndarray, np.ndarray]:
         """The names that are plurals or reorderings of normalised texts, as (place in `texts`, name)."""
-        return self._by_loose_name.find(text_hashes(map(loosen, texts)), most)
+        return self.names_by_loose_key(map(loosen, texts), most)
+
+    def names_by_loose_key(self, keys: Iterable[str], most: int) -> tuple[np.ndarray, np.ndarray]:
+        return self._by_loose_name.find(text_hashes(keys), most)
 
     def most_shared_names(self, count: int) -> dict[str, list[str]]:
         """The names that the most concepts have, with those concepts' ids."""

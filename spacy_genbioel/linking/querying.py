@@ -67,7 +67,7 @@ class QueryBuilder:
 
         spans = list(dict.fromkeys((read(mention)[0], mention.label) for mention in mentions))
         matches = dict(zip(spans, self.matcher(spans), strict=True)) if spans else {}
-        by_organism = indexes.labels.organisms.any()
+        by_organism = indexes.labels.has_organisms
         numbers: dict[Query, int] = {}
         places = []
         for document in documents:

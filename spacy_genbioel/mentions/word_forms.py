@@ -48,7 +48,6 @@ def _endings(last_letters: str) -> list[tuple[str, list[str]]]:
     return sorted(table.items(), key=lambda item: -len(item[0]))
 
 
-@lru_cache(maxsize=1 << 15)
 def nouns_of(word: str) -> tuple[str, ...]:
     """For a normalised word. Most are not words, and a vocabulary tells which are."""
     if word in _IRREGULAR:
@@ -60,13 +59,12 @@ def nouns_of(word: str) -> tuple[str, ...]:
     for ending in ("ed", "ing"):
         if word.endswith(ending):
             forms |= {word.removesuffix(ending): None, word.removesuffix(ending) + "e": None}
-    nouns = {
-        form[: len(form) - len(ending)] + noun: None
-        for form in forms
-        for ending, own in _endings(form[-2:])
-        if len(form) - len(ending) >= _SHORTEST_ROOT and form.endswith(ending)
-        for noun in own
-    }
+    nouns: dict[str, None] = {}
+    for form in forms:
+        for ending, own in _endings(form[-2:]):
+            if form.endswith(ending) and len(root := form.removesuffix(ending)) >= _SHORTEST_ROOT:
+                for noun in own:
+                    nouns[root + noun] = None
     if _SHORT_VERB.fullmatch(single):
         nouns[single + single[-1] + "ing"] = None
     nouns.pop(word, None)

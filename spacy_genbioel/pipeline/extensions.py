@@ -55,7 +55,8 @@ def register_extensions() -> None:
 
 
 def claim_kb_ents() -> None:
-    Span.set_extension("kb_ents", getter=_get_kb_ents, setter=_set_kb_ents, force=True)
+    if not Span.has_extension("kb_ents") or Span.get_extension("kb_ents")[2] is not _get_kb_ents:
+        Span.set_extension("kb_ents", getter=_get_kb_ents, setter=_set_kb_ents, force=True)
 
 
 def scispacy_long_forms(doc: Doc) -> dict[str, str]:

@@ -15,6 +15,7 @@ from spacy.util import registry
 
 TOKENIZER = "spacy-genbioel.Tokenizer.v1"
 LONGEST_RUN = 500
+_CACHED_WORDS = 50_000  # spaCy's 10,000 fill up within a few hundred abstracts
 
 _LONG_RUN = re.compile(rf"(?<!\S)\S{{{LONGEST_RUN + 1},}}")
 _PIECE = re.compile(rf".{{1,{LONGEST_RUN - 1}}}[\W_]|.{{1,{LONGEST_RUN}}}")  # ends between words, where it can
@@ -35,7 +36,8 @@ class BoundedTokenizer(Tokenizer):
     @classmethod
     def like(cls, other: Tokenizer) -> "BoundedTokenizer":
         affixes = other.prefix_search, other.suffix_search, other.infix_finditer
-        return cls(other.vocab, other.rules, *affixes, other.token_match, other.url_match, other.faster_heuristics)
+        matches = other.token_match, other.url_match
+        return cls(other.vocab, other.rules, *affixes, *matches, other.faster_heuristics, _CACHED_WORDS)
 
 
 @registry.tokenizers(TOKENIZER)

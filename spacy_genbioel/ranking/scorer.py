@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..core.kernels import compiled
+from ..core.kernels import compiled, inlined
 from ..core.lazy import lazy
 from ..table import Candidates, Queries
 
@@ -17,7 +17,7 @@ def log_odds(probabilities: np.ndarray) -> np.ndarray:
     return np.log((probabilities + _LEAST_PROBABILITY) / (1 - probabilities + _LEAST_PROBABILITY))
 
 
-@compiled
+@inlined
 def _add_products(inputs: np.ndarray, weights: np.ndarray, totals: np.ndarray, used: np.ndarray) -> None:
     """Most inputs are 0. The sums are in a fixed order, so equal rows tie exactly, whatever their batch."""
     width, count = len(totals), 0

@@ -1,11 +1,16 @@
 """Names that the mention is a variant of: in another word form, as a symbol, or with its genus cut to a letter."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate, chain, repeat
+from operator import itemgetter
 
 import numpy as np
 
-from ..kb.normalize import normalize
+from ..core.arrays import Strings
+from ..kb.normalize import loosen, normalize, stems
 from ..mentions.organisms import scientific_name
 from ..mentions.short_forms import ABBREVIATED_GENUS
 from ..mentions.symbols import spelt_out
@@ -21,31 +26,44 @@ _SPECIES_SEARCHED = 400
 _SPECIES_PREFIX = re.compile(r"[hmrdzx](?=[A-Z][A-Za-z\d]{2})")  # as in "hTERT"
 
 
-def _variants(query: Query) -> Iterator[tuple[int, str]]:
-    yield INFLECTION, query.name
-    words = query.name.split()
+@lru_cache(maxsize=1 << 14)
+def _noun_stems(word: str) -> list[list[str]]:
+    return list(map(stems, nouns_of(word)))
+
+
+def _word_forms(words: list[str]) -> list[str]:
+    """The loose keys of a text with one word in another form, or two joined. There are dozens, so it reuses stems."""
+    keys = []
     for place in range(len(words)) if len(words) <= _MOST_WORDS_VARIED else [len(words) - 1]:
-        for noun in nouns_of(words[place]):
-            yield WORD_FORM, " ".join([*words[:place], noun, *words[place + 1 :]])
+        others = stems(" ".join(words[:place] + words[place + 1 :]))
+        keys += [" ".join(sorted(others + noun)) for noun in _noun_stems(words[place])]
     for place in range(1, len(words)) if len(words) <= _MOST_WORDS_JOINED else ():  # "toe nails"
-        yield WORD_FORM, " ".join(words[:place]) + " ".join(words[place:])
+        keys.append(loosen(" ".join(words[:place]) + " ".join(words[place:])))
+    return keys
+
+
+def _variants(query: Query) -> list[tuple[int, str]]:
+    """Each with its kind, as a loose key."""
+    words, texts = query.name.split(), [(INFLECTION, query.name)]
     if species := scientific_name(query.name):
-        yield ORGANISM, species
-    for name in spelt_out(query.short_form or query.text):
-        yield SYMBOL, name
+        texts.append((ORGANISM, species))
+    texts += [(SYMBOL, name) for name in spelt_out(query.short_form or query.text)]
     if query.short_form:
-        yield SHORT_FORM, normalize(query.short_form)
+        texts.append((SHORT_FORM, normalize(query.short_form)))
     if _SPECIES_PREFIX.match(query.text):
-        yield TRIMMED, query.name[1:]
+        texts.append((TRIMMED, query.name[1:]))
     if 1 < len(words) < 8:
-        yield from ((TRIMMED, " ".join(rest)) for rest in (words[1:], words[:-1]) if max(map(len, rest)) > 2)
+        texts += [(TRIMMED, " ".join(rest)) for rest in (words[1:], words[:-1]) if max(map(len, rest)) > 2]
+    return [*((kind, loosen(text)) for kind, text in texts), *zip(repeat(WORD_FORM), _word_forms(words))]
 
 
 def _species(queries: Queries) -> Iterator[tuple[int, int, int]]:
     """For "C. elegans", every name that is a word in C and then "elegans"."""
     asked = [row for row, query in enumerate(queries.items) if ABBREVIATED_GENUS.match(query.text)]
     if asked:
-        places, names = queries.kb.lexical.search([queries.names[row][2:] for row in asked], _SPECIES_SEARCHED)
+        places, names = queries.kb.lexical.search(
+            Strings.of_texts(queries.names[row][2:] for row in asked), _SPECIES_SEARCHED
+        )
         for place, name, text in zip(places.tolist(), names.tolist(), queries.kb.names.texts(names), strict=True):
             own = queries.names[asked[place]]
             if text[0] == own[0] and text.partition(" ")[2] == own[2:]:
@@ -54,11 +72,12 @@ def _species(queries: Queries) -> Iterator[tuple[int, int, int]]:
 
 def variant_names(queries: Queries) -> np.ndarray:
     """Rows of (query, name, kind of variant), sorted."""
-    variants = [(row, *variant) for row, query in enumerate(queries.items) for variant in _variants(query)]
-    places, names = queries.kb.loose_names([text for _, _, text in variants], _NAMES_PER_VARIANT)
+    each = list(map(_variants, queries.items))
+    variants, ends = list(chain.from_iterable(each)), list(accumulate(map(len, each)))
+    places, names = queries.kb.names_by_loose_key(map(itemgetter(1), variants), _NAMES_PER_VARIANT)
     found, symbols = [], dict[int, int]()
     for place, name in zip(places.tolist(), names.tolist(), strict=True):
-        row, kind, _ = variants[place]
+        row, kind = bisect_right(ends, place), variants[place][0]
         if kind != SYMBOL or symbols.setdefault(row, place) == place:  # an ion's element only if it has no name itself
             found.append((row, name, kind))
     return np.array(sorted([*found, *_species(queries)]), np.int64).reshape(-1, 3)

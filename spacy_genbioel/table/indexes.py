@@ -1,5 +1,6 @@
 """A vocabulary, with what a model needs built over it."""
 
+from array import array
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -86,17 +87,17 @@ class Indexes:
         return self.word_vectors.root_keys(["no", "non", "not", "without", "except", "excluding"])
 
     @lazy
-    def rival_roots(self) -> Callable[[str], np.ndarray]:
-        """For a stem, [3, rivals]: its own root's key, each rival's, and a kind (0 word, 1 clearest, 2 prefix)."""
-        contrasts, root_keys = self.contrasts, self.word_vectors.root_keys
+    def rival_roots(self) -> "Callable[[str], array[int]]":
+        """For a stem and each rival, three numbers: their roots' keys, and a kind (0 word, 1 clearest, 2 prefix)."""
+        contrasts, root_key = self.contrasts, self.word_vectors.root_key
 
         @lru_cache(maxsize=1 << 15)
-        def of_stem(stem: str) -> np.ndarray:
-            words, prefixed = contrasts.rivals(stem), contrasts.with_other_prefix(stem)
-            keys = root_keys([stem, *words, *prefixed])
-            kinds = [2 if differ_by_prefix(stem, word) else place == 0 for place, word in enumerate(words)]
-            kinds += [2] * len(prefixed)
-            return np.stack([keys[:1].repeat(len(kinds)), keys[1:], np.array(kinds, np.int64)])
+        def of_stem(stem: str) -> "array[int]":
+            words, own, found = contrasts.rivals(stem), root_key(stem), array("q")
+            for place, word in enumerate(words + contrasts.with_other_prefix(stem)):
+                is_prefixed = place >= len(words) or differ_by_prefix(stem, word)
+                found.extend((own, root_key(word), 2 if is_prefixed else place == 0))
+            return found
 
         return of_stem
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from ..core.arrays import Ragged
+from ..core.kernels import compiled
 from ..kb import Vocabulary
 from ..mentions.organisms import organism_of
 
@@ -50,6 +51,18 @@ def _key(name: str) -> str:
     return name.casefold().replace(" ", "_")
 
 
+@compiled
+def _best_agreements(
+    table: np.ndarray, rows: np.ndarray, concepts: np.ndarray, offsets: np.ndarray, types: np.ndarray
+) -> np.ndarray:
+    found = np.empty(len(concepts), np.int8)
+    for place, concept in enumerate(concepts):
+        found[place] = DISAGREES if offsets[concept + 1] > offsets[concept] else NEUTRAL
+        for position in range(offsets[concept], offsets[concept + 1]):
+            found[place] = max(found[place], table[rows[place], types[position]])
+    return found
+
+
 class LabelTypes:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._concept_types: Ragged = vocabulary.concept_types
@@ -60,6 +73,7 @@ class LabelTypes:
         self._are_all_known = bool(self._type_names and self._is_known.all())
         organisms = np.array(list(map(organism_of, vocabulary.types)), np.int64)
         self.organisms = organisms * (len(set(organisms.tolist()) - {0}) > 1)  # each type's taxon, if there is a choice
+        self.has_organisms = bool(self.organisms.any())
         self._by_label: dict[str, np.ndarray] = {}
 
     def _of_types(self, label: str) -> np.ndarray:
@@ -77,7 +91,7 @@ class LabelTypes:
 
     def is_known(self, label: str) -> bool:
         """Whether the label names a kind of concept that this vocabulary has."""
-        return bool(self._of_types(label).any())
+        return FITS in self._of_types(label).tobytes()
 
     def excludes(self, label: str) -> bool:
         """Whether the label is of one kind that we know, and all the vocabulary's types are of others."""
@@ -86,9 +100,8 @@ class LabelTypes:
     def agreement(self, labels: list[str], label_of: np.ndarray, concepts: np.ndarray) -> np.ndarray:
         """For each concept, how its best type stands to one of `labels`. A type that we know nothing of is neutral."""
         numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
-        table, found = np.array(list(map(self._of_types, numbers))), np.full(len(concepts), NEUTRAL, np.int8)
-        if table.any():
-            rows, types = self._concept_types.gather(concepts)
-            found[rows] = DISAGREES
-            np.maximum.at(found, rows, table[np.array(list(map(numbers.get, labels)))[label_of[rows]], types])
-        return found
+        if not any(map(self.is_known, numbers)):
+            return np.zeros(len(concepts), np.int8)
+        table, rows = np.array(list(map(self._of_types, numbers))), np.array(list(map(numbers.get, labels)))[label_of]
+        types = self._concept_types
+        return _best_agreements(table, rows, concepts.astype(np.int64, copy=False), types.offsets, types.values)

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ..core.arrays import Strings
 from ..core.lazy import lazy
-from ..embeddings.texts import Wordings
+from ..embeddings.texts import Wordings, guessed_shares
 from ..kb.normalize import normalize
 from ..mentions.short_forms import is_short_form
 from .indexes import Indexes
@@ -64,6 +65,10 @@ class Queries:
         return [query.name for query in self.items]
 
     @lazy
+    def spellings(self) -> Strings:
+        return Strings.of_texts(self.names)
+
+    @lazy
     def wordings(self) -> Wordings:
         """Each text, then each one's nearest words, then each one's wider context."""
         contexts = [query.around(words) for words in (_NEAR_WORDS, _CONTEXT_WORDS) for query in self.items]
@@ -76,7 +81,7 @@ class Queries:
     @lazy
     def unknown_shares(self) -> np.ndarray:
         """How many of each text's words have no vector of their own."""
-        return self.wordings.guessed_shares()[: len(self)]
+        return guessed_shares(self.wordings, len(self))
 
     @lazy
     def context_vectors(self) -> np.ndarray:

@@ -40,7 +40,7 @@ class Otherwise:
     """Runs a chain on the queries that have no candidate yet, a block at a time, which bounds its memory."""
 
     chain: Chain
-    block: int = 2048
+    block: int = 512
 
     def __call__(self, queries: Queries, candidates: Candidates) -> Candidates:
         waiting = (np.bincount(candidates.query, minlength=len(queries)) == 0).nonzero()[0]

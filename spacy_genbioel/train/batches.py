@@ -1,5 +1,6 @@
 """A mixture of example sources as a data set that is made as it is read."""
 
+from itertools import accumulate, pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -9,19 +10,30 @@ from torch.utils.data import Dataset
 from ..generator.format import Codec
 from .example import Example, Source
 
-IGNORED = -100
-_LENGTH_BANDS = 8
-_BATCHES_PER_POOL = _LENGTH_BANDS**2
+# Batches in each band of like source lengths. The longest sources vary the most, so their bands are narrow.
+_BANDS = (12, 12, 12, 12, 8, 4, 2, 1, 1)
+_BATCHES_PER_POOL = sum(_BANDS)
 
 
 class Tokenized(NamedTuple):
+    """The decoder reads a tree, in which the prompt and the names share their prefixes."""
+
     source: list[int]
-    prompt: list[int]
-    names: list[list[int]]  # the right one first
+    tokens: list[int]  # one for each node
+    parents: list[int]
+    names: list[list[tuple[int, int]]]  # the (node, next token) steps of each, the right one first
 
-
-def _decoder_length(example: Tokenized) -> int:
-    return len(example.prompt) + max(map(len, example.names))
+    @classmethod
+    def of(cls, example: Example, codec: Codec) -> "Tokenized":
+        source, prompt = codec.encode(example.passage)
+        nodes: dict[tuple[int, int], int] = {}
+        names = []
+        for name in map(codec.encode_name, (example.name, *example.wrong_names)):
+            path = [-1]
+            for token in prompt + name[:-1]:
+                path.append(nodes.setdefault((path[-1], token), len(nodes)))
+            names.append(list(zip(path[len(prompt) :], name, strict=True)))
+        return cls(source, [token for _, token in nodes], [parent for parent, _ in nodes], names)
 
 
 class ExampleStream(Dataset[Tokenized]):
@@ -47,23 +59,18 @@ class ExampleStream(Dataset[Tokenized]):
             self._pool = (number, self._make_pool(number))
         return self._pool[1][place]
 
-    def _tokenize(self, example: Example) -> Tokenized:
-        names = [self._codec.encode_name(name) for name in (example.name, *example.wrong_names)]
-        return Tokenized(*self._codec.encode(example.passage), names)
-
     def _make_pool(self, number: int) -> list[Tokenized]:
         """Batches of like lengths, in random order."""
         rng = Random(f"{self._seed} {number}")
         examples = [
-            self._tokenize(source(index, rng))
+            Tokenized.of(source(index, rng), self._codec)
             for source, quota in self._quotas
             for index in range(number * quota, (number + 1) * quota)
         ]
         rng.shuffle(examples)
         examples.sort(key=lambda example: len(example.source))
-        band = len(examples) // _LENGTH_BANDS
-        for start in range(0, len(examples), band):
-            examples[start : start + band] = sorted(examples[start : start + band], key=_decoder_length)
+        for start, end in pairwise(self._batch_size * bound for bound in accumulate(_BANDS, initial=0)):
+            examples[start:end] = sorted(examples[start:end], key=lambda example: len(example.tokens))
         starts = rng.sample(range(0, len(examples), self._batch_size), _BATCHES_PER_POOL)
         return [example for start in starts for example in examples[start : start + self._batch_size]]
 
@@ -74,14 +81,23 @@ def _padded(rows: list[list[int]], filler: int) -> torch.Tensor:
     return torch.tensor([row + [filler] * (width - len(row)) for row in rows])
 
 
+def _ancestry(parents: torch.Tensor) -> torch.Tensor:
+    """[examples, nodes, nodes]: whether a node is, or descends from, another."""
+    sees = torch.eye(parents.shape[1], dtype=torch.bool).repeat(len(parents), 1, 1)
+    for node in range(1, parents.shape[1]):
+        sees[:, node] |= sees[torch.arange(len(parents)), parents[:, node]]
+    return sees
+
+
 def collate(examples: list[Tokenized]) -> dict[str, torch.Tensor]:
-    """Decoder rows hold every right name, then the wrong ones; `owners` maps them to encoder rows."""
-    rows = [(owner, example.names[0]) for owner, example in enumerate(examples)]
-    rows += [(owner, name) for owner, example in enumerate(examples) for name in example.names[1:]]
+    """`steps` are rows of (name, node, next token). The right names come first; `owners` has each name's example."""
+    names = [(owner, example.names[0]) for owner, example in enumerate(examples)]
+    names += [(owner, name) for owner, example in enumerate(examples) for name in example.names[1:]]
     return {
         "input_ids": _padded([example.source for example in examples], 0),
         "attention_mask": _padded([[1] * len(example.source) for example in examples], 0),
-        "decoder_input_ids": _padded([examples[owner].prompt + name[:-1] for owner, name in rows], 0),
-        "labels": _padded([[IGNORED] * (len(examples[owner].prompt) - 1) + name for owner, name in rows], IGNORED),
-        "owners": torch.tensor([owner for owner, _ in rows]),
+        "decoder_input_ids": _padded([example.tokens for example in examples], 0),
+        "ancestry": _ancestry(_padded([example.parents for example in examples], 0)),
+        "steps": torch.tensor([(number, *step) for number, (_, name) in enumerate(names) for step in name]),
+        "owners": torch.tensor([owner for owner, _ in names]),
     }

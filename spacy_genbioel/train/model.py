@@ -11,13 +11,12 @@ from transformers import BartConfig, BartForConditionalGeneration
 
 from ..core.errors import InputError
 from ..generator.checkpoint import Checkpoint, Weights
-from .batches import IGNORED
 from .settings import TrainSettings
 
 _ADAPTED_LAYERS = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
 _PEFT_PREFIX = "base_model.model.model."
 _NORMALIZER_WEIGHT = 0.1
-_PREFERENCE_WEIGHT = 2.0
+_HIDDEN = -1e4  # in a mask
 _PREFERENCE_SHARPNESS = 0.5
 # Dividing by a constant, not by the batch's tokens, keeps the gradient the same however a batch is split.
 _TYPICAL_NAME_TOKENS = 6
@@ -27,6 +26,7 @@ class NameModel(BartForConditionalGeneration):
     """`forward` returns the loss on a batch from `collate`."""
 
     label_smoothing: float = 0.0
+    preference_weight: float = 0.0
     log_normalizer: float | None = None
     output_tokens: Tensor | None = None  # the softmax runs over these tokens; sorted
     sampled_tokens: int = 0  # or, if not 0, over about this many of them
@@ -36,33 +36,45 @@ class NameModel(BartForConditionalGeneration):
         input_ids: Tensor,
         attention_mask: Tensor,
         decoder_input_ids: Tensor,
-        labels: Tensor,
+        ancestry: Tensor,
+        steps: Tensor,
         owners: Tensor,
     ) -> dict[str, Tensor]:
-        count = len(input_ids)
+        count, (names, nodes, tokens) = len(input_ids), steps.T.contiguous()
         encoded = self.model.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-        hidden = self.model.decoder(
-            input_ids=decoder_input_ids,
-            encoder_hidden_states=encoded[owners],
-            encoder_attention_mask=attention_mask[owners],
-            use_cache=False,
-        ).last_hidden_state
-        rows, places = (labels != IGNORED).nonzero(as_tuple=True)
-        logits, targets = self._logits(hidden[rows, places], labels[rows, places], input_ids)
+        hidden = self._decode(decoder_input_ids, ancestry, encoded, attention_mask)[owners[names], nodes]
+        # Linking takes a self-normalised model's logits as they are, so wrong names need no softmax.
+        right = int((names < count).sum())
+        normalized = len(steps) if self.log_normalizer is None else right
+        logits, targets = self._logits(hidden[:normalized], tokens[:normalized], input_ids)
         normalizers = logits.logsumexp(-1)
         log_probs = logits.gather(1, targets[:, None])[:, 0] - normalizers
 
         losses = -log_probs
         if self.label_smoothing:
             losses = losses.lerp(normalizers - logits.mean(-1), self.label_smoothing)
-        loss = losses[rows < count].sum()
+        loss = losses[:right].sum()
         if self.log_normalizer is not None:
             loss = loss + _NORMALIZER_WEIGHT * (normalizers - self.log_normalizer).square().sum()
+            products = (hidden.float() * self.lm_head.weight[tokens]).sum(1)
+            log_probs = products + self.get_buffer("final_logits_bias")[0, tokens] - self.log_normalizer
+            log_probs = torch.cat([log_probs[:right].clamp(max=0), log_probs[right:]])  # as linking caps them
         if len(owners) > count:
-            scores = log_probs.new_zeros(len(owners)).index_add(0, rows, log_probs)
+            scores = log_probs.new_zeros(len(owners)).index_add(0, names, log_probs)
             gaps = _PREFERENCE_SHARPNESS * (scores[owners[count:]] - scores[count:])
-            loss = loss - _PREFERENCE_WEIGHT * functional.logsigmoid(gaps).sum()
+            loss = loss - self.preference_weight * functional.logsigmoid(gaps).sum()
         return {"loss": loss / (count * _TYPICAL_NAME_TOKENS)}
+
+    def _decode(self, tokens: Tensor, ancestry: Tensor, encoded: Tensor, is_source: Tensor) -> Tensor:
+        """The decoder's own `forward` takes only sequences; in a tree, a node's position is its depth."""
+        decoder, depths = self.model.decoder, ancestry.sum(-1) - 1
+        positions = decoder.embed_positions.weight[depths + decoder.embed_positions.offset]
+        hidden = decoder.layernorm_embedding(decoder.embed_tokens(tokens) + positions)
+        hidden = functional.dropout(hidden, decoder.dropout, self.training)
+        own, cross = (_HIDDEN * (sees == 0)[:, None].to(hidden.dtype) for sees in (ancestry, is_source[:, None]))
+        for layer in decoder.layers:
+            hidden = layer(hidden, own, encoded, encoder_attention_mask=cross, use_cache=False)
+        return hidden
 
     def _logits(self, hidden: Tensor, targets: Tensor, sources: Tensor) -> tuple[Tensor, Tensor]:
         weight, bias = self.lm_head.weight, self.get_buffer("final_logits_bias")[0]
@@ -117,6 +129,7 @@ def prepare_model(
     if not torch.cuda.is_available():
         model.set_attn_implementation("eager")  # far faster than SDPA in the CPU's backward pass
     model.label_smoothing = settings.label_smoothing
+    model.preference_weight = settings.preference_weight
     model.log_normalizer = checkpoint.spec.log_normalizer
     model.output_tokens = output_tokens
     model.sampled_tokens = settings.sampled_tokens

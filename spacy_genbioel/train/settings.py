@@ -23,6 +23,7 @@ class SynonymSettings(_Section):
     nearest: Share = 0.5  # the mention is the target's nearest other synonym, not a random one
     reworded: Share = 0.35  # the mention is a generated rewording of the target
     in_context: Share = 0.1  # the mention stands in a template's clause
+    wrong_names: int = Field(default=0, ge=0, le=16)  # other concepts' near names to train against, per example
 
 
 class MentionSettings(_Section):
@@ -69,6 +70,7 @@ class TrainSettings(_Section):
     max_grad_norm: float = Field(1.0, ge=0)
     sampled_tokens: int = Field(0, ge=0)  # estimate a self-normalised softmax from this many tokens; 0 takes all
     label_smoothing: Share = 0.0
+    preference_weight: float = Field(2, ge=0)  # of the loss against wrong names
     dropout: Share = 0.0
     attention_dropout: Share = 0.0
     seed: int = 0

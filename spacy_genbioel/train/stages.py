@@ -56,7 +56,8 @@ def _with_word_vectors(model: Model, sets: list[list[str]], settings: TrainSetti
 def pretrain(kb: Vocabulary, output: Path, model: str | Path | None, settings: TrainSettings) -> None:
     """KB-guided pre-training."""
     settings = settings.model_copy(update={"steps": settings.steps_for(len(kb.synonyms))})
-    examples, data = SynonymExamples(kb, settings.synonyms, settings.seed), {"vocabulary": _vocabulary_record(kb)}
+    examples = SynonymExamples(Model.open(model).indexes(kb), settings.synonyms, settings.seed)
+    data = {"vocabulary": _vocabulary_record(kb)}
 
     def finish(trained: Model) -> Model:
         return _with_word_vectors(trained, synonym_sets(kb), settings, data)
@@ -139,7 +140,7 @@ def finetune(
     mentions, share = MentionExamples(groups, settings.mentions, settings.seed), settings.mentions.share
     sources: list[tuple[Source, float]] = [(mentions, share)]
     if share < 1:
-        sources.append((SynonymExamples(kb, settings.synonyms, settings.seed), 1 - share))
+        sources.append((SynonymExamples(start.indexes(kb), settings.synonyms, settings.seed), 1 - share))
 
     def finish(trained: Model) -> Model:
         trained = _with_word_vectors(trained, mention_sets(groups) + synonym_sets(kb), settings, data)

@@ -1,13 +1,15 @@
 """KB-guided pre-training examples, made on demand from the memory-mapped vocabulary."""
 
+from collections.abc import Callable
 from random import Random
 
 import numpy as np
 
 from ..generator.format import Passage
-from ..kb import Vocabulary
 from ..kb.normalize import loosen
+from ..table import Indexes
 from .example import Example, shuffled
+from .near_misses import near_misses
 from .settings import SynonymSettings
 from .targets import similarities
 from .templates import in_clause
@@ -20,8 +22,17 @@ _MOST_SYNONYMS_COMPARED = 50
 class SynonymExamples:
     """Each synonym is the target once an epoch, with another wording of its concept as the mention."""
 
-    def __init__(self, vocabulary: Vocabulary, settings: SynonymSettings, seed: int) -> None:
-        self._kb = vocabulary
+    def __init__(
+        self,
+        indexes: Indexes,
+        settings: SynonymSettings,
+        seed: int,
+        loosely: Callable[[str, Random], str] | None = None,
+    ) -> None:
+        """`loosely` rewords the made mentions further."""
+        self._indexes = indexes
+        self._kb = vocabulary = indexes.kb
+        self._loosely = loosely or (lambda mention, _: mention)
         self._settings = settings
         self._seed = seed
         sample = range(0, len(vocabulary), len(vocabulary) // _CONCEPTS_FOR_WORD_SWAPS + 1)
@@ -42,7 +53,7 @@ class SynonymExamples:
         if rng.random() < (settings.reworded if others else 2 * settings.reworded):
             if rng.random() < 0.25:  # other vocabularies word their names differently, too
                 name = target = self._reword(target, rng)
-            mention = self._reword(target, rng)
+            mention = self._loosely(self._reword(target, rng), rng)
         elif not others:
             mention = target
         else:
@@ -51,7 +62,8 @@ class SynonymExamples:
             if rng.random() < settings.reworded / 2:
                 mention = self._reword(mention, rng)
 
+        wrong_names = near_misses(self._indexes, mention, target, rows, settings.wrong_names, rng)
         if rng.random() >= settings.in_context:
-            return Example(Passage(mention), name)
+            return Example(Passage(mention), name, wrong_names)
         spare = [text for text in kb.names.texts(np.array(rows)) if text not in (mention, target)]
-        return Example(in_clause(mention, concept.definition, spare, rng), name)
+        return Example(in_clause(mention, concept.definition, spare, rng), name, wrong_names)

@@ -4,13 +4,14 @@ from random import Random
 
 import numpy as np
 
+from ..core.arrays import Strings
 from ..kb import Vocabulary
 from ..kb.normalize import normalize
 
 
 def similarities(kb: Vocabulary, text: str, names: np.ndarray) -> np.ndarray:
     """Cosines of character 3-gram TF-IDF between a normalised text and some names."""
-    return kb.lexical.compare([text], np.zeros(len(names), np.int64), names)[:, 0]
+    return kb.lexical.compare(Strings.of_texts([text]), np.zeros(len(names), np.int64), names)[0]
 
 
 def choose_name(kb: Vocabulary, concept: int, mention: str, rule: str, rng: Random) -> str:

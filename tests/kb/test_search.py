@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_genbioel import load_vocabulary
+from spacy_genbioel.core.arrays import Strings
 from spacy_genbioel.embeddings.index import MeaningIndex
 from spacy_genbioel.embeddings.texts import Wordings
 from spacy_genbioel.embeddings.word_vectors import WordVectors
@@ -37,7 +38,7 @@ def test_lexical_cosines_are_those_of_trigram_tfidf(texts):
 
     query = names[0]
     expected = [product(query, name) / np.sqrt(product(query, query) * product(name, name)) for name in names]
-    found = kb.lexical.compare([query], np.zeros(len(names), np.int64), np.arange(len(names)))[:, 0]
+    found = kb.lexical.compare(Strings.of_texts([query]), np.zeros(len(names), np.int64), np.arange(len(names)))[0]
     assert found == pytest.approx(expected, abs=1e-5)
 
 
@@ -52,7 +53,10 @@ def test_both_searches_find_a_reordered_name_among_thousands():
         Wordings.of(queries, vectors).vectors(np.arange(len(wanted))), 1
     )
     assert by_meaning[1].tolist() == wanted.tolist()
-    assert kb.lexical.search([name + "s" for name in kb.names.texts(wanted)], 1)[1].tolist() == wanted.tolist()
+    assert (
+        kb.lexical.search(Strings.of_texts(name + "s" for name in kb.names.texts(wanted)), 1)[1].tolist()
+        == wanted.tolist()
+    )
 
 
 def test_the_compiled_loops_stay_inside_their_arrays(tiny_model, tmp_path):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...core.kernels import compiled, dot, holds
-from ...embeddings.texts import Wordings, cosines
+from ...core.kernels import compiled, holds, inlined, whole_dot
+from ...embeddings.texts import Wordings, cosine
 from ...embeddings.word_vectors import MOST_WORDS
 
 WORD_COLUMNS = (
@@ -21,17 +21,17 @@ WORD_COLUMNS = (
 )
 
 
-@compiled
-def _fill_roots(texts: Wordings, row: int, roots: np.ndarray) -> np.ndarray:
-    """A text's distinct roots, at the start of `roots`."""
+@inlined
+def fill_roots(texts: Wordings, row: int, roots: np.ndarray) -> int:
+    """Write a text's distinct roots. Returns how many there are."""
     count = 0
     for position in range(texts.offsets[row], texts.offsets[row + 1]):
         roots[count] = texts.roots[texts.words[position]]
         count += not holds(roots[:count], roots[count])
-    return roots[:count]
+    return count
 
 
-@compiled
+@inlined
 def _overlap(mention: np.ndarray, name: np.ndarray, around: np.ndarray, features: np.ndarray) -> None:
     shared, completed, lacks_code, adds_code = 0, True, False, False
     for root in mention:
@@ -47,21 +47,21 @@ def _overlap(mention: np.ndarray, name: np.ndarray, around: np.ndarray, features
     features[3], features[4], features[5] = completed and shared < len(name), lacks_code, adds_code
 
 
-@compiled
+@inlined
 def _align(texts: Wordings, row: int, others: Wordings, other_row: int) -> tuple[float, float]:
     """Match each word to the other text's nearest. Returns the weighted mean cosine, and the weightiest miss."""
     total, weights, worst = 0.0, 1e-9, 0.0
     for position in range(texts.offsets[row], texts.offsets[row + 1]):
         word, nearest = texts.words[position], 0.0
         own = texts.directions[word]
-        length = np.sqrt(dot(own, own)) + 1e-9
+        length = np.sqrt(whole_dot(own, own)) + 1e-9
         for other_position in range(others.offsets[other_row], others.offsets[other_row + 1]):
             other = others.words[other_position]
             if others.roots[other] == texts.roots[word]:
                 nearest = 1.0
                 break
             theirs = others.directions[other]
-            nearest = max(nearest, dot(own, theirs) / (length * np.sqrt(dot(theirs, theirs)) + 1e-9))
+            nearest = max(nearest, whole_dot(own, theirs) / (length * np.sqrt(whole_dot(theirs, theirs)) + 1e-9))
         weight = length * texts.scales[word]
         total, weights, worst = total + weight * nearest, weights + weight, max(worst, weight * (1 - nearest))
     return total / weights, worst
@@ -73,12 +73,20 @@ def compare_words(
 ) -> np.ndarray:
     """`WORD_COLUMNS` for some names. `mentions` holds each vector's text, and then the words around each."""
     table, roots = np.empty((len(rows), len(WORD_COLUMNS)), np.float32), np.empty((3, MOST_WORDS), np.int64)
-    similarities = cosines(vectors, mention_of, names, rows)
+    total, own, around = np.empty(vectors.shape[1], np.float32), 0, 0
     for number in range(len(rows)):
         mention, name, features = mention_of[number], rows[number], table[number]
-        features[0] = similarities[number]
-        around = _fill_roots(mentions, len(vectors) + mention, roots[2])
-        _overlap(_fill_roots(mentions, mention, roots[0]), _fill_roots(names, name, roots[1]), around, features[1:])
+        if not number or mention != mention_of[number - 1]:
+            own, around = (
+                fill_roots(mentions, mention, roots[0]),
+                fill_roots(mentions, len(vectors) + mention, roots[2]),
+            )
+        elif name == rows[number - 1]:  # a name that many concepts share
+            for column in range(len(features)):
+                features[column] = table[number - 1, column]
+            continue
+        features[0] = cosine(vectors[mention], names, name, total)
+        _overlap(roots[0, :own], roots[1, : fill_roots(names, name, roots[1])], roots[2, :around], features[1:])
         features[7], features[9] = _align(mentions, mention, names, name)
         features[8], features[10] = _align(names, name, mentions, mention)
     return table

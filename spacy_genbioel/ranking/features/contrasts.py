@@ -1,10 +1,12 @@
 """Words by which the nearest name differs from the mention, and whether they turn its meaning."""
 
+from array import array
+
 import numpy as np
 
-from ...core.arrays import offsets_of
-from ...core.kernels import compiled, holds
-from ...embeddings.texts import Wordings, words_of
+from ...core.kernels import compiled, holds, inlined
+from ...embeddings.texts import Wordings, guessed_share
+from ...embeddings.word_vectors import MOST_WORDS
 from ...kb.normalize import plain_words, stems
 from ...table import Columns, Queries
 from .pairs import Pairs, feature
@@ -22,50 +24,55 @@ _NAMES = (
 _MOST_WORDS = 12
 
 
-def _rivals(queries: Queries) -> tuple[np.ndarray, ...]:
-    """Each query's bounds in the others: the roots of its words, beside each that of a rival word, and its kind."""
-    table = queries.indexes.rival_roots
-    words = [stems(plain_words(name))[:_MOST_WORDS] for name in queries.names]
-    found = [table(word) for own in words for word in own] or [np.zeros((3, 0), np.int64)]
-    firsts = offsets_of(np.fromiter(map(len, words), np.int64))
-    bounds = offsets_of(np.array([one.shape[1] for one in found]))[firsts]
-    return bounds, *np.concatenate(found, axis=1)
+def _rivals(queries: Queries) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's bounds among rows of (the root of one of its words, that of a rival word, its kind)."""
+    bounds, found = [0], array("q")
+    for name in queries.names:
+        for stem in stems(plain_words(name))[:_MOST_WORDS]:
+            found += queries.indexes.rival_roots(stem)
+        bounds.append(len(found) // 3)
+    return np.array(bounds), np.frombuffer(found, np.int64).reshape(-1, 3)
 
 
 @compiled
 def _differences(
     mentions: Wordings,
-    query: np.ndarray,
     names: Wordings,
-    rows: np.ndarray,
+    pairs: tuple[np.ndarray, ...],
     rivals: tuple[np.ndarray, ...],
-    vocabulary: tuple[np.ndarray, np.ndarray],
+    vocabulary: tuple[np.ndarray, ...],
 ) -> np.ndarray:
-    (bounds, own_roots, rival_roots, kinds), table = rivals, np.zeros((len(rows), len(_NAMES)), np.float32)
-    rarity, negating = vocabulary
-    for row in range(len(rows)):
-        words = words_of(names, rows[row])
-        name = names.roots[words]
-        mention = mentions.roots[words_of(mentions, query[row])]
-        negations = 0
+    (query, nearest), (bounds, opposed), (rarity, negating) = pairs, rivals, vocabulary
+    table, roots = np.zeros((len(_NAMES), len(query)), np.float32), np.empty((2, MOST_WORDS), np.int64)
+    for row, own in enumerate(query):
+        mention = roots[0, : _fill_roots(mentions, own, roots[0])]
+        name, negations = roots[1, : _fill_roots(names, nearest[row], roots[1])], 0
         for root in mention:
             negations += holds(negating, root)
-            table[row, 4] += not holds(name, root)
-        for word, root in zip(words, name):  # noqa: B905 (Numba has no `strict`)
+            table[4, row] = min(table[4, row] + (not holds(name, root)), 4)
+        for place, root in enumerate(name):
             negations -= holds(negating, root)
             if not holds(mention, root):
-                table[row, 5], table[row, 6] = table[row, 5] + 1, max(table[row, 6], rarity[word])
-                for pair in range(bounds[query[row]], bounds[query[row] + 1]):
-                    if rival_roots[pair] == root and not holds(name, own_roots[pair]):
-                        table[row, kinds[pair]] = 1
-        table[row, 3], table[row, 7] = negations != 0, names.guessed[words].sum() / max(1, len(words))
-    return np.minimum(table, 4)
+                table[5, row] = min(table[5, row] + 1, 4)
+                table[6, row] = max(table[6, row], rarity[names.words[names.offsets[nearest[row]] + place]])
+                for pair in range(bounds[own], bounds[own + 1]):
+                    if opposed[pair, 1] == root and not holds(name, opposed[pair, 0]):
+                        table[opposed[pair, 2], row] = 1
+        table[3, row], table[7, row] = negations != 0, guessed_share(names, nearest[row])
+    return table
+
+
+@inlined
+def _fill_roots(texts: Wordings, row: int, roots: np.ndarray) -> int:
+    first, count = texts.offsets[row], texts.offsets[row + 1] - texts.offsets[row]
+    for place in range(count):
+        roots[place] = texts.roots[texts.words[first + place]]
+    return count
 
 
 @feature(*_NAMES, "other_code")
 def contrasts(pairs: Pairs) -> Columns:
-    queries, names = pairs.queries, pairs.kb.synonym_names[pairs.best.synonym].astype(np.int64)
-    indexes, rivals = queries.indexes, queries.once(_rivals)
-    vocabulary = (indexes.word_rarity, indexes.negations)
-    table = _differences(queries.wordings, pairs.query, indexes.embeddings.names, names, rivals, vocabulary)
-    return dict(zip(_NAMES, table.T, strict=True)) | {"other_code": pairs["lacks_code"] * pairs["adds_code"]}
+    queries, indexes = pairs.queries, pairs.queries.indexes
+    rows, vocabulary = (pairs.query, pairs.name), (indexes.word_rarity, indexes.negations)
+    table = _differences(queries.wordings, indexes.embeddings.names, rows, queries.once(_rivals), vocabulary)
+    return dict(zip(_NAMES, table, strict=True), other_code=pairs["lacks_code"] * pairs["adds_code"])

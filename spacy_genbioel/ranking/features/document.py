@@ -13,6 +13,7 @@ from .comparison import names_aligned
 from .pairs import Pairs, feature
 
 _DOCUMENT_FEATURES = ("named_elsewhere", "type_elsewhere", "name_in_document", "topic_embedding")
+_PASSAGE_FEATURES = ("passage_embedding", "passage_aligned")
 _ORGANISM_FEATURES = (
     "organism_share",
     "organism_first",
@@ -26,6 +27,10 @@ _ORGANISM_FEATURES = (
 _BESIDE_CHARS = 16
 _TOPIC_NAMES = 40
 _PASSAGE_WORDS = 16
+
+
+def _zeros(pairs: Pairs, names: tuple[str, ...]) -> Columns:
+    return dict.fromkeys(names, np.zeros(len(pairs.query), np.float32))
 
 
 def _documents(queries: Queries) -> dict[Surroundings, int]:
@@ -52,17 +57,21 @@ def _named(queries: Queries) -> list[tuple[Counter[int], Counter[int]]]:
 @feature("has_document", *_DOCUMENT_FEATURES)
 def document(pairs: Pairs) -> Columns:
     kb, queries, numbers = pairs.kb, pairs.queries, pairs.queries.once(_documents)
+    if not numbers:
+        return _zeros(pairs, ("has_document", *_DOCUMENT_FEATURES))
     document_of = np.array([numbers[one.document] if one.document else -1 for one in queries.items])[pairs.query]
     rows, values = (document_of >= 0).nonzero()[0], np.zeros((4, len(pairs.query)))
     if len(rows):
         concepts, named = pairs.concept[rows], queries.once(_named)
-        names = kb.synonym_names[kb.first_synonym[concepts]]
+        names = pairs.canonical_name[rows]
         values[3, rows] = queries.indexes.embeddings.cosines(queries.once(_topics), document_of[rows], names)
         places, types = kb.concept_types.gather(concepts)
         first_types = dict(zip(places[::-1].tolist(), types[::-1].tolist(), strict=True))
-        found = []
-        for place, (row, concept, name) in enumerate(zip(rows, concepts.tolist(), kb.names.texts(names), strict=True)):
-            query, (own_concepts, own_types) = queries.items[pairs.query[row]], named[document_of[row]]
+        found, asked = [], zip(pairs.query[rows].tolist(), concepts.tolist(), kb.names.texts(names), strict=True)
+        for place, (row, concept, name) in enumerate(asked):
+            query = queries.items[row]
+            assert query.document
+            own_concepts, own_types = named[numbers[query.document]]
             is_own = query.settled >= 0 and kb.synonym_concepts[query.settled] == concept  # not evidence for itself
             of_type = max(0, own_types[first_types.get(place, -1)] - is_own) / (1 + len(query.document.synonyms))
             added = word_starts(name) - word_starts(query.name)
@@ -74,24 +83,22 @@ def document(pairs: Pairs) -> Columns:
 
 
 def _passages(queries: Queries) -> tuple[np.ndarray, Wordings, np.ndarray]:
-    """The queries that have a document, the words around each, and their vectors. A gene goes by its species."""
-    has_document = np.array([query.document is not None for query in queries.items])
-    asked = (has_document & ~queries.indexes.labels.organisms.any()).nonzero()[0]
-    texts = [queries.items[row].around(_PASSAGE_WORDS) for row in asked.tolist()]
-    words = Wordings.of(texts, queries.indexes.word_vectors) if texts else queries.wordings
-    return asked, words, words.vectors(np.arange(len(asked)))
+    """The queries that have a document, the words around each, and their vectors."""
+    asked = [row for row, query in enumerate(queries.items) if query.document]
+    words = Wordings.of((queries.items[row].around(_PASSAGE_WORDS) for row in asked), queries.indexes.word_vectors)
+    return np.array(asked), words, words.vectors(np.arange(len(asked)))
 
 
-@feature("passage_embedding", "passage_aligned")
+@feature(*_PASSAGE_FEATURES)
 def passage(pairs: Pairs) -> Columns:
-    """How well a concept's own name suits the text around the mention."""
+    """How well a concept's own name suits the text around the mention. A gene goes by its species instead."""
+    if not pairs.queries.once(_documents) or pairs.queries.indexes.labels.has_organisms:
+        return _zeros(pairs, _PASSAGE_FEATURES)
     (asked, words, vectors), values = pairs.queries.once(_passages), np.zeros((2, len(pairs.query)))
-    if len(asked):
-        places, is_asked = locate(asked, pairs.query)
-        index, places = pairs.queries.indexes.embeddings, places[is_asked]
-        names = pairs.kb.synonym_names[pairs.kb.first_synonym[pairs.concept[is_asked]]].astype(np.int64)
-        values[:, is_asked] = index.cosines(vectors, places, names), names_aligned(index.names, names, words, places)
-    return {"passage_embedding": values[0], "passage_aligned": values[1]}
+    places, is_asked = locate(asked, pairs.query)
+    index, places, names = pairs.queries.indexes.embeddings, places[is_asked], pairs.canonical_name[is_asked]
+    values[:, is_asked] = index.cosines(vectors, places, names), names_aligned(index.names, names, words, places)
+    return dict(zip(_PASSAGE_FEATURES, values, strict=True))
 
 
 def _organism_values(query: Query, taxa: list[int]) -> list[tuple[float, ...]]:
@@ -120,11 +127,11 @@ def _organism_table(queries: Queries) -> tuple[np.ndarray, np.ndarray]:
 @feature(*_ORGANISM_FEATURES, "is_human", "has_organism")
 def organisms(pairs: Pairs) -> Columns:
     """Where types are species: a gene goes to the one that its text is about, and else to human."""
-    of_types, count = pairs.queries.indexes.labels.organisms, len(pairs.query)
-    values, taxa = np.zeros((count, len(_ORGANISM_FEATURES))), np.zeros(count, np.int64)
-    if of_types.any():
-        rows, types = pairs.kb.concept_types.gather(pairs.concept)
-        np.maximum.at(taxa, rows, of_types[types])
-        known, table = pairs.queries.once(_organism_table)
-        values = table[pairs.query, known.searchsorted(taxa)] * (taxa > 0)[:, None]
+    labels, taxa = pairs.queries.indexes.labels, np.zeros(len(pairs.query), np.int64)
+    if not labels.has_organisms:
+        return _zeros(pairs, (*_ORGANISM_FEATURES, "is_human", "has_organism"))
+    rows, types = pairs.kb.concept_types.gather(pairs.concept)
+    np.maximum.at(taxa, rows, labels.organisms[types])
+    known, table = pairs.queries.once(_organism_table)
+    values = table[pairs.query, known.searchsorted(taxa)] * (taxa > 0)[:, None]
     return dict(zip(_ORGANISM_FEATURES, values.T, strict=True)) | {"is_human": taxa == HUMAN, "has_organism": taxa > 0}

@@ -14,7 +14,7 @@ def log_probs(pairs: Pairs) -> Columns:
     rows = pairs.rows
     sums = np.maximum(rows.columns["log_prob"], _WORST_LOG_PROB)
     # A shared name scores the same for all its concepts, so their other names must tell them apart.
-    is_shared = (rows.columns["exact"] > 0) & (pairs.kb.first_synonym[rows.concept] != rows.synonym)
+    is_shared = pairs.is_exact & (pairs.kb.first_synonym[rows.concept] != rows.synonym)
     others = pairs.maximum(np.where(is_shared, _WORST_LOG_PROB, sums))
     return {
         "log_prob": pairs.maximum(sums),

@@ -8,58 +8,59 @@ from ...table import Columns
 from .pairs import NAME_COLUMNS, Pairs, feature
 
 _WIDEST_LEAD = 0.4
+_HEADS = ("same_head", "share_of_head", "same_canonical_head", "share_of_canonical_head")
 _SIMILARITIES = ("embedding", "cosine", "mention_aligned", "name_aligned")
-# These count against a name, so a concept has those of its nearest name.
-_FAULTS = ("lacks_code", "adds_code", "mention_unaligned", "name_unaligned")
+_SCALED = (*(f"{name}_distance" for name in _SIMILARITIES), "embedding_lead", "cosine_lead")
 
 
 @feature(*NAME_COLUMNS)
 def best_values(pairs: Pairs) -> Columns:
-    columns = dict(zip(NAME_COLUMNS, pairs.maximum(pairs.name_table).T, strict=True))
-    return columns | {name: pairs.best.columns[name] for name in _FAULTS}
-
-
-@feature("name_is_shared", "canonical", "annotated_uses")
-def standing(pairs: Pairs) -> Columns:
-    uses = pairs.kb.synonym_uses[pairs.rows.synonym] * (pairs.rows.columns["exact"] > 0)
-    return {
-        "name_is_shared": pairs.queries.is_shared[pairs.query],
-        "canonical": pairs.kb.first_synonym[pairs.concept] == pairs.best.synonym,
-        "annotated_uses": np.log1p(np.add.reduceat(uses, pairs.starts)),
-    }
-
-
-@feature("same_head", "share_of_head", "same_canonical_head", "share_of_canonical_head")
-def heads(pairs: Pairs) -> Columns:
-    """Whether the main nouns agree, and how few other concepts that fit the label have that noun."""
-    own = head_keys([query.text for query in pairs.queries.items])[pairs.query]
-    columns: Columns = {}
-    for name, synonyms in (("head", pairs.best.synonym), ("canonical_head", pairs.kb.first_synonym[pairs.concept])):
-        same = pairs.queries.indexes.embeddings.heads[pairs.kb.synonym_names[synonyms]] == own
-        fitting = same & ~pairs["label_disagrees"]
-        columns |= {f"same_{name}": same, f"share_of_{name}": fitting / np.maximum(1, pairs.query_total(fitting))}
-    return columns
+    return pairs.computed
 
 
 @compiled
-def _lead(query: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """How far each row is ahead of its query's other rows, if it is."""
-    firsts, seconds = np.zeros(query[-1] + 1, np.float32), np.zeros(query[-1] + 1, np.float32)
-    for row, own in enumerate(query):
-        seconds[own] = max(seconds[own], min(firsts[own], values[row]))
-        firsts[own] = max(firsts[own], values[row])
-    leads = np.empty(len(query), np.float32)
-    for row, own in enumerate(query):
-        leads[row] = min(max(values[row] - seconds[own], 0), _WIDEST_LEAD)
-    return leads
+def _heads(
+    query: np.ndarray, names: tuple[np.ndarray, ...], disagrees: np.ndarray, own: np.ndarray, heads: np.ndarray
+) -> np.ndarray:
+    table, totals = np.empty((len(_HEADS), len(query)), np.float32), np.zeros((2, len(own)))
+    for kind, rows in enumerate(names):
+        for pair in range(len(query)):
+            table[2 * kind, pair] = same = heads[rows[pair]] == own[query[pair]]
+            table[2 * kind + 1, pair] = fitting = same and not disagrees[pair]
+            totals[kind, query[pair]] += fitting
+        for pair in range(len(query)):
+            table[2 * kind + 1, pair] /= max(1, totals[kind, query[pair]])
+    return table
 
 
-@feature("embedding_lead", "cosine_lead")
-def leads(pairs: Pairs) -> Columns:
-    return {f"{name}_lead": _lead(pairs.query, pairs[name]) for name in ("embedding", "cosine")}
+@feature(*_HEADS)
+def heads(pairs: Pairs) -> Columns:
+    """Whether the main nouns agree, and how few other concepts that fit the label have that noun."""
+    own, names = head_keys([query.text for query in pairs.queries.items]), (pairs.name, pairs.canonical_name)
+    table = _heads(pairs.query, names, pairs["label_disagrees"], own, pairs.queries.indexes.embeddings.heads)
+    return dict(zip(_HEADS, table, strict=True))
 
 
-@feature(*(f"{name}_distance" for name in _SIMILARITIES))
-def distances(pairs: Pairs) -> Columns:
-    """On a log scale, since the step from 0.9 to 0.97 says more than that from 0.5 to 0.6."""
-    return {f"{name}_distance": np.log(1.02 - np.minimum(pairs[name], 1)) for name in _SIMILARITIES}
+@compiled
+def _scaled(query: np.ndarray, similarities: tuple[np.ndarray, ...]) -> np.ndarray:
+    table, best = np.empty((len(_SCALED), len(query)), np.float32), np.zeros((2, query[-1] + 1, 2), np.float32)
+    for kind, values in enumerate(similarities):
+        for pair, value in enumerate(values):
+            table[kind, pair] = np.log(np.float32(1.02) - min(value, np.float32(1)))
+    for kind in range(2):
+        values, own = similarities[kind], best[kind]
+        for pair, row in enumerate(query):
+            own[row, 1] = max(own[row, 1], min(own[row, 0], values[pair]))
+            own[row, 0] = max(own[row, 0], values[pair])
+        for pair, row in enumerate(query):
+            table[len(similarities) + kind, pair] = min(max(values[pair] - own[row, 1], 0), _WIDEST_LEAD)
+    return table
+
+
+@feature(*_SCALED)
+def scaled(pairs: Pairs) -> Columns:
+    """A distance is on a log scale, since the step from 0.9 to 0.97 says more than that from 0.5 to 0.6.
+
+    A lead is how far a pair is ahead of its query's others, if it is.
+    """
+    return dict(zip(_SCALED, _scaled(pairs.query, tuple(map(pairs.__getitem__, _SIMILARITIES))), strict=True))

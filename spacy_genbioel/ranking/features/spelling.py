@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...core.arrays import Strings
-from ...core.kernels import compiled, frozen
+from ...core.kernels import compiled, inlined
 from ...table import Columns
 from .pairs import Pairs, feature
 
@@ -16,7 +15,7 @@ _CONSONANTS = np.frombuffer(bytes.maketrans(b"kzaeiouyh ", b"cs" + bytes(8)), np
 _P, _H, _F, _NINE = b"phf9"
 
 
-@compiled
+@inlined
 def _edits(left: np.ndarray, right: np.ndarray, table: np.ndarray) -> int:
     """Insertions, deletions, replacements and swaps of neighbours, up to `_MOST_EDITS`."""
     for row in range(len(left) + 1):
@@ -34,7 +33,7 @@ def _edits(left: np.ndarray, right: np.ndarray, table: np.ndarray) -> int:
     return min(table[len(left), len(right)], _MOST_EDITS)
 
 
-@compiled
+@inlined
 def _next_sound(text: np.ndarray, place: int, sound_of: np.ndarray) -> tuple[int, int]:
     """From a place on, the first letter's sound that is not 0 or doubled, and the place after that."""
     while place < len(text):
@@ -46,7 +45,7 @@ def _next_sound(text: np.ndarray, place: int, sound_of: np.ndarray) -> tuple[int
     return 0, place
 
 
-@compiled
+@inlined
 def _sound_alike(left: np.ndarray, right: np.ndarray, sound_of: np.ndarray) -> bool:
     place, other_place = 0, 0
     while True:
@@ -78,7 +77,6 @@ def _compare(texts: tuple[np.ndarray, ...], query: np.ndarray, names: np.ndarray
 
 @feature(*_NAMES)
 def spelling(pairs: Pairs) -> Columns:
-    mentions, names = Strings.of_texts(pairs.queries.names), pairs.kb.names
-    texts = tuple(map(frozen, (mentions.values, mentions.offsets, names.values, names.offsets)))
-    table = _compare(texts, pairs.query, pairs.kb.synonym_names[pairs.best.synonym].astype(np.int64))
+    mentions, names = pairs.queries.spellings, pairs.kb.names
+    table = _compare((mentions.values, mentions.offsets, names.values, names.offsets), pairs.query, pairs.name)
     return dict(zip(_NAMES, table.T, strict=True))
