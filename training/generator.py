@@ -25,7 +25,7 @@ from .word_vectors import phrases_in
 
 CONFIGS = Path(__file__).with_name("configs")
 DATA = {"vocabularies": TITLES, "corpora": LEARNT_CORPORA}
-FINDINGS_SHARE, PHRASES_SHARE = 0.1, 0.35
+FINDINGS_SHARE, PHRASES_SHARE = 0.1, 0.25
 _MOSTLY_CODES = ("ChEBI", "NCBI Gene", "NCBI Taxonomy")
 
 Sources = list[tuple[Source, float]]

@@ -1,4 +1,4 @@
-"""Made examples for the generator, looser than the vocabularies' own synonyms, as clinicians' wordings are."""
+"""Examples that are made by rule for the generator's last stage, looser than the vocabularies' own synonyms."""
 
 import re
 from collections import Counter

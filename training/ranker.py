@@ -1,7 +1,7 @@
 """Fit the default model's ranker: python -m training.ranker DATA MODEL [--without NAME]
 
 `--without craft-uberon` leaves out every training set whose title has that name, to measure a vocabulary that the
-ranker has not seen.
+ranker has not seen. `--only-re-ranker` is enough when nothing but the generator has changed.
 """
 
 import re
@@ -249,12 +249,14 @@ def training_sets(data: Path, work: Path, model: Model) -> list[tuple[str, Train
     ]
 
 
-def main(data: Path, model: Path, without: list[str] | None = None, work: Path = Path("runs")) -> None:
+def main(
+    data: Path, model: Path, without: list[str] | None = None, only_re_ranker: bool = False, work: Path = Path("runs")
+) -> None:
     opened, left_out = Model.open(model), [name.casefold() for name in without or ()]
     sets = [
         one for title, one in training_sets(data, work, opened) if not any(map(title.casefold().__contains__, left_out))
     ]
-    ranker = fit_ranker(sets)
+    ranker = fit_ranker(sets, earlier=opened.ranker if only_re_ranker else None)
     ranker = replace(ranker, search=ranker.search._replace(**GENERATOR_BAND))
     opened.taught(DATA | ({"without": without} if without else {}), afresh=True, ranker=ranker).save(model)
 

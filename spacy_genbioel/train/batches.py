@@ -9,6 +9,8 @@ from torch.utils.data import Dataset
 
 from ..generator.format import Codec
 from .example import Example, Source
+from .near_misses import with_unrelated_names
+from .settings import TrainSettings
 
 # Batches in each band of like source lengths. The longest sources vary the most, so their bands are narrow.
 _BANDS = (12, 12, 12, 12, 8, 4, 2, 1, 1)
@@ -22,36 +24,40 @@ class Tokenized(NamedTuple):
     tokens: list[int]  # one for each node
     parents: list[int]
     names: list[list[tuple[int, int]]]  # the (node, next token) steps of each, the right one first
+    has_unrelated: bool  # whether the last name is
 
     @classmethod
     def of(cls, example: Example, codec: Codec) -> "Tokenized":
         source, prompt = codec.encode(example.passage)
         nodes: dict[tuple[int, int], int] = {}
         names = []
-        for name in map(codec.encode_name, (example.name, *example.wrong_names)):
+        for name in map(
+            codec.encode_name, (example.name, *example.wrong_names, *filter(None, [example.unrelated_name]))
+        ):
             path = [-1]
             for token in prompt + name[:-1]:
                 path.append(nodes.setdefault((path[-1], token), len(nodes)))
             names.append(list(zip(path[len(prompt) :], name, strict=True)))
-        return cls(source, [token for _, token in nodes], [parent for parent, _ in nodes], names)
+        return cls(
+            source, [token for _, token in nodes], [parent for parent, _ in nodes], names, bool(example.unrelated_name)
+        )
 
 
 class ExampleStream(Dataset[Tokenized]):
     """Example `n` depends only on `n` and the seed, so a run repeats, resumes and splits among processes."""
 
-    def __init__(self, sources: list[tuple[Source, float]], codec: Codec, batch_size: int, steps: int, seed: int):
+    def __init__(self, sources: list[tuple[Source, float]], codec: Codec, settings: TrainSettings):
         self._codec = codec
-        self._batch_size = batch_size
-        self._steps = steps
-        self._seed = seed
-        self._pool_size = batch_size * _BATCHES_PER_POOL
+        self._batch_size = settings.batch_size
+        self._settings = settings
+        self._pool_size = settings.batch_size * _BATCHES_PER_POOL
         total = sum(share for _, share in sources)
         self._quotas = [(source, int(self._pool_size * share / total)) for source, share in sources]
         self._quotas[0] = (sources[0][0], self._pool_size - sum(quota for _, quota in self._quotas[1:]))
         self._pool: tuple[int, list[Tokenized]] = (-1, [])
 
     def __len__(self) -> int:
-        return self._steps * self._batch_size
+        return self._settings.steps * self._batch_size
 
     def __getitem__(self, index: int) -> Tokenized:
         number, place = divmod(index, self._pool_size)
@@ -61,11 +67,14 @@ class ExampleStream(Dataset[Tokenized]):
 
     def _make_pool(self, number: int) -> list[Tokenized]:
         """Batches of like lengths, in random order."""
-        rng = Random(f"{self._seed} {number}")
-        examples = [
-            Tokenized.of(source(index, rng), self._codec)
+        rng = Random(f"{self._settings.seed} {number}")
+        made = [
+            source(index, rng)
             for source, quota in self._quotas
             for index in range(number * quota, (number + 1) * quota)
+        ]
+        examples = [
+            Tokenized.of(one, self._codec) for one in with_unrelated_names(made, self._settings.unrelated_names, rng)
         ]
         rng.shuffle(examples)
         examples.sort(key=lambda example: len(example.source))
@@ -99,5 +108,8 @@ def collate(examples: list[Tokenized]) -> dict[str, torch.Tensor]:
         "decoder_input_ids": _padded([example.tokens for example in examples], 0),
         "ancestry": _ancestry(_padded([example.parents for example in examples], 0)),
         "steps": torch.tensor([(number, *step) for number, (_, name) in enumerate(names) for step in name]),
+        "is_unrelated": torch.tensor(
+            [examples[owner].has_unrelated and name is examples[owner].names[-1] for owner, name in names]
+        ),
         "owners": torch.tensor([owner for owner, _ in names]),
     }

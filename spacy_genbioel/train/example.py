@@ -12,6 +12,7 @@ class Example:
     passage: Passage
     name: str
     wrong_names: tuple[str, ...] = ()  # other concepts' names, which `name` should outscore
+    unrelated_name: str = ""  # which should be all but impossible
 
 
 # Makes the nth example of an endless stream. All its randomness comes from the generator that it is given.

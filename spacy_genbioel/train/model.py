@@ -18,6 +18,7 @@ _PEFT_PREFIX = "base_model.model.model."
 _NORMALIZER_WEIGHT = 0.1
 _HIDDEN = -1e4  # in a mask
 _PREFERENCE_SHARPNESS = 0.5
+_UNRELATED_LOG_PROB, _UNRELATED_WEIGHT = -65.0, 3.0
 # Dividing by a constant, not by the batch's tokens, keeps the gradient the same however a batch is split.
 _TYPICAL_NAME_TOKENS = 6
 
@@ -38,6 +39,7 @@ class NameModel(BartForConditionalGeneration):
         decoder_input_ids: Tensor,
         ancestry: Tensor,
         steps: Tensor,
+        is_unrelated: Tensor,
         owners: Tensor,
     ) -> dict[str, Tensor]:
         count, (names, nodes, tokens) = len(input_ids), steps.T.contiguous()
@@ -61,8 +63,10 @@ class NameModel(BartForConditionalGeneration):
             log_probs = torch.cat([log_probs[:right].clamp(max=0), log_probs[right:]])  # as linking caps them
         if len(owners) > count:
             scores = log_probs.new_zeros(len(owners)).index_add(0, names, log_probs)
-            gaps = _PREFERENCE_SHARPNESS * (scores[owners[count:]] - scores[count:])
-            loss = loss - self.preference_weight * functional.logsigmoid(gaps).sum()
+            # Among thousands of unrelated names, some outscore a fair paraphrase unless all are far below it.
+            bounds = torch.where(is_unrelated, _UNRELATED_LOG_PROB, scores[owners])[count:]
+            weights = torch.where(is_unrelated, _UNRELATED_WEIGHT, self.preference_weight)[count:]
+            loss = loss - (weights * functional.logsigmoid(_PREFERENCE_SHARPNESS * (bounds - scores[count:]))).sum()
         return {"loss": loss / (count * _TYPICAL_NAME_TOKENS)}
 
     def _decode(self, tokens: Tensor, ancestry: Tensor, encoded: Tensor, is_source: Tensor) -> Tensor:

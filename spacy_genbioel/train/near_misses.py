@@ -3,18 +3,30 @@
 By likelihood alone it prefers a short or familiar name to the right one, wherever that is long or new to it.
 """
 
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 
 from ..core.arrays import Strings
 from ..embeddings.texts import Wordings
-from ..kb.normalize import loosen
+from ..kb.normalize import loosen, normalize, stems
 from ..table import Indexes
+from .example import Example
 
 _SEARCHED = 10  # names from each index
 _MOST_LEAD = 0.12  # a name that is this much nearer to the mention than the right one may be right too
-_FAR_SHARE = 0.5  # of the examples, which get one short name that is not near
+_ALPHABETICAL_REACH = 100  # names, on each side
+
+
+def nearness_of(indexes: Indexes, mention: str, names: np.ndarray) -> np.ndarray:
+    """The mean of some names' cosines with a normalised mention, by spelling and by meaning."""
+    zeros = np.zeros(len(names), np.int64)
+    vector = Wordings.of([mention], indexes.word_vectors).vectors(zeros[:1])
+    spelt = indexes.kb.lexical.compare(Strings.of_texts([mention]), zeros, names)[0]
+    return (spelt + indexes.embeddings.cosines(vector, zeros, names)) / 2
 
 
 def near_misses(
@@ -27,14 +39,25 @@ def near_misses(
     vector = Wordings.of([mention], words).vectors(np.zeros(1, np.int64))
     found = np.union1d(kb.lexical.search(spelling, _SEARCHED)[1], indexes.embeddings.search(vector, _SEARCHED)[1])
     rows = np.concatenate([own, found]).astype(np.int64)
-    zeros, texts = np.zeros(len(rows), np.int64), kb.names.texts(rows)
-    nearness = (kb.lexical.compare(spelling, zeros, rows)[0] + indexes.embeddings.cosines(vector, zeros, rows)) / 2
+    texts, nearness = kb.names.texts(rows), nearness_of(indexes, mention, rows)
     most = nearness[texts.index(target) if target in texts else 0] + _MOST_LEAD
     taken = set(map(loosen, (mention, target, *texts[: len(own)])))
     # The nearest are the likeliest to be drawn.
     order = sorted((nearness <= most).nonzero()[0], key=lambda place: rng.gauss(0, 0.1) - nearness[place])
     names = [texts[place] for place in order]
-    if rng.random() < _FAR_SHARE:
-        names.insert(count - 1, min((kb.names[rng.randrange(len(kb.names))] for _ in range(6)), key=len))
     wrong = {key: name for name in reversed(names) if (key := loosen(name)) not in taken}
     return tuple(sorted(wrong.values(), key=names.index)[:count])
+
+
+def with_unrelated_names(examples: list[Example], share: float, rng: Random) -> Iterator[Example]:
+    """A share of the examples get another's name. Half of those start much as the mention does, as a typo would."""
+    names = sorted(normalize(example.name) for example in examples) if share else []
+    for example in examples:
+        if share and rng.random() < share:
+            mention = normalize(example.passage.mention)
+            middle, reach = bisect(names, mention), rng.choice((_ALPHABETICAL_REACH, len(names)))
+            name = min((names[(middle + rng.randint(-reach, reach)) % len(names)] for _ in range(2)), key=len)
+            taken = {word[:4] for word in stems(f"{mention} {normalize(example.name)}")}
+            if taken.isdisjoint(word[:4] for word in stems(name)):
+                example = replace(example, unrelated_name=name)
+        yield example

@@ -126,10 +126,12 @@ def fit_ranker(
     start: Ranker | None = None,
     keep: Callable[[str], bool] = lambda feature: True,
     search: SearchSettings = NEW_SEARCH,
+    earlier: Ranker | None = None,
 ) -> Ranker:
     """`start` adjusted to the training sets, or a new ranker over every source and the features to `keep`.
 
-    Each scorer is fitted on the table that the stages before it make when it serves.
+    Each scorer is fitted on the table that the stages before it make when it serves. The two that come before the
+    generator do not depend on it, so for a new generator they can be taken from an `earlier` fit on the same sets.
     """
     if start and start.pre_ranker:
         # A generator that has learnt the user's own names and mentions is worth asking more often.
@@ -139,6 +141,8 @@ def fit_ranker(
         ranker = replace(start or Ranker.unfitted(), search=search._replace(sources=tuple(sorted(source.entries))))
 
     def fitted(name: str, features: list[str], stages: Callable[[Builder, list[str]], Chain], after: Stages) -> Ranker:
+        if earlier and name != "re_ranker":
+            return replace(ranker, **{name: getattr(earlier, name)})
         present = start and getattr(start, name)
         features = present.features if present else list(filter(keep, features))
         columns = [feature.removesuffix(GAP) for feature in features]

@@ -70,7 +70,7 @@ def train(
         network,
         arguments,
         data_collator=collate,
-        train_dataset=ExampleStream(sources, start.codec, settings.batch_size, settings.steps, settings.seed),
+        train_dataset=ExampleStream(sources, start.codec, settings),
         optimizers=(_muon(network, settings) if settings.optimizer == "muon" else None, None),
     )
     trainer.train(resume_from_checkpoint=last_checkpoint)

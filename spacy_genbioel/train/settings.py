@@ -23,6 +23,7 @@ class SynonymSettings(_Section):
     nearest: Share = 0.5  # the mention is the target's nearest other synonym, not a random one
     reworded: Share = 0.35  # the mention is a generated rewording of the target
     in_context: Share = 0.1  # the mention stands in a template's clause
+    least_nearness: Share = 0  # a synonym that is less like the target is no mention of it
     wrong_names: int = Field(default=0, ge=0, le=16)  # other concepts' near names to train against, per example
 
 
@@ -71,6 +72,7 @@ class TrainSettings(_Section):
     sampled_tokens: int = Field(0, ge=0)  # estimate a self-normalised softmax from this many tokens; 0 takes all
     label_smoothing: Share = 0.0
     preference_weight: float = Field(2, ge=0)  # of the loss against wrong names
+    unrelated_names: Share = 0.0  # of the examples, which get another's name to train against
     dropout: Share = 0.0
     attention_dropout: Share = 0.0
     seed: int = 0

@@ -1,6 +1,7 @@
 """KB-guided pre-training examples, made on demand from the memory-mapped vocabulary."""
 
 from collections.abc import Callable
+from itertools import compress
 from random import Random
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..generator.format import Passage
 from ..kb.normalize import loosen
 from ..table import Indexes
 from .example import Example, shuffled
-from .near_misses import near_misses
+from .near_misses import near_misses, nearness_of
 from .settings import SynonymSettings
 from .targets import similarities
 from .templates import in_clause
@@ -50,6 +51,10 @@ class SynonymExamples:
         # Plurals and reorderings teach little, so only the paper's random pairs include them.
         key = loosen if settings.nearest else str
         others = [row for row in rows if key(kb.names[row]) != key(target)]
+        if others and settings.least_nearness:
+            others = list(
+                compress(others, nearness_of(self._indexes, target, np.array(others)) >= settings.least_nearness)
+            )
         if rng.random() < (settings.reworded if others else 2 * settings.reworded):
             if rng.random() < 0.25:  # other vocabularies word their names differently, too
                 name = target = self._reword(target, rng)

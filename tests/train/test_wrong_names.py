@@ -11,6 +11,7 @@ from spacy_genbioel.train import stages
 from spacy_genbioel.train.batches import Tokenized, collate
 from spacy_genbioel.train.example import Example
 from spacy_genbioel.train.model import prepare_model, to_transformers
+from spacy_genbioel.train.near_misses import with_unrelated_names
 from spacy_genbioel.train.settings import SynonymSettings, read_settings
 from spacy_genbioel.train.synonyms import SynonymExamples
 
@@ -52,3 +53,12 @@ def test_pre_training_against_wrong_names_works_with_one_concept(tmp_path):
     settings = read_settings(steps=2, batch_size=4, synonyms={"wrong_names": 2})
     stages.pretrain(kb, tmp_path / "model", None, settings)
     assert Linker.load(kb, tmp_path / "model").link(["heart attacks"])[0].id == "MI"
+
+
+def test_an_unrelated_name_shares_no_word_with_the_mention_or_its_name():
+    pairs = {"weak kidneys": "Kidney Failure", "bad ticker": "Heart Failure", "pain pill": "Aspirin"}
+    examples = [Example(Passage(mention), name) for mention, name in pairs.items()] * 30
+    found = {(one.name, one.unrelated_name) for one in with_unrelated_names(examples, 1, Random(0))}
+    assert {other for name, other in found if name == "Kidney Failure"} <= {"", "aspirin"}
+    assert ("Heart Failure", "aspirin") in found
+    assert list(with_unrelated_names(examples, 0, Random(0))) == examples
