@@ -44,7 +44,7 @@ DATA = {
 }
 CONTEXT_CHARS = 144
 # Of the pre-ranker's best score. Outside it, the default generator mended no more links on dev than it spoilt.
-GENERATOR_BAND = {"hopeless": 0.2, "search_below": 0.45, "sure": 0.6, "clear_lead": 1000}
+GENERATOR_BAND = {"hopeless": 0.3, "search_below": 0.35, "sure": 0.6, "clear_lead": 1000, "least_share": 0.15}
 _ICD = "ontologies/icd10cm.jsonl.xz"
 _FINDINGS = ("MeSH diseases", "Disease Ontology", "MONDO", "SYMP")
 _UNSPECIFIED = re.compile(r",? (?:unspecified|not elsewhere classified|of unspecified).*|^(?:Other and u|U)nspecified ")

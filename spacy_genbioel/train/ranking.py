@@ -37,7 +37,8 @@ EXACT_FEATURES = """
     organism_named organisms_missing organisms_named is_human has_organism label_excludes
 """.split()
 # The re-ranker has few examples. With every feature, it learns its vocabularies' habits and does worse on others.
-RE_RANKER_FEATURES = "embedding cosine exact name_is_shared has_context mention_unknown".split()
+# The generator forgives typos, so it takes the spelling's features to tell those from a look-alike.
+RE_RANKER_FEATURES = "embedding cosine edits same_consonants exact name_is_shared has_context mention_unknown".split()
 THRESHOLD = 0.6  # balances precision against right links kept, on the dev splits
 NEW_SEARCH = SearchSettings(
     depth=12,
@@ -135,7 +136,9 @@ def fit_ranker(
     """
     if start and start.pre_ranker:
         # A generator that has learnt the user's own names and mentions is worth asking more often.
-        wide = {name: getattr(search, name) for name in ("hopeless", "search_below", "sure", "clear_lead")}
+        wide = {
+            name: getattr(search, name) for name in ("hopeless", "search_below", "sure", "clear_lead", "least_share")
+        }
         ranker = replace(start, search=start.search._replace(**wide))
     else:
         ranker = replace(start or Ranker.unfitted(), search=search._replace(sources=tuple(sorted(source.entries))))
