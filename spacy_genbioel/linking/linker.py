@@ -118,8 +118,9 @@ class Linker:
         mentions = warm_up_mentions(self.kb)
         self.cascade([mentions])
         if self.settings.mode == "hybrid":  # the ranker may not have asked the generator
+            beams = self.model.ranker.search.beams._replace(floor=-np.inf)
             for one in mentions[-2:]:
-                self.generator.search([Passage(one.text)], self.model.ranker.search.beams._replace(floor=-np.inf))
+                self.generator.trie.leaf_names.find(self.generator.search([Passage(one.text)], beams).nodes)
         if finder:
             self.finder.warm_up()
 
