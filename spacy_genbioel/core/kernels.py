@@ -46,7 +46,7 @@ def dot(left: np.ndarray, right: np.ndarray) -> np.float32:
 
 @inlined
 def whole_dot(left: np.ndarray, right: np.ndarray) -> np.float32:
-    """Of 8-bit vectors, summed as integers, which is twice as fast."""
+    """Of 8-bit vectors, summed as integers."""
     total = np.int32(0)
     for place in range(len(left)):
         total = np.int32(total + np.int32(left[place]) * np.int32(right[place]))

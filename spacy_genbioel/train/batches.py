@@ -48,7 +48,6 @@ class ExampleStream(Dataset[Tokenized]):
 
     def __init__(self, sources: list[tuple[Source, float]], codec: Codec, settings: TrainSettings):
         self._codec = codec
-        self._batch_size = settings.batch_size
         self._settings = settings
         self._pool_size = settings.batch_size * _BATCHES_PER_POOL
         total = sum(share for _, share in sources)
@@ -57,7 +56,7 @@ class ExampleStream(Dataset[Tokenized]):
         self._pool: tuple[int, list[Tokenized]] = (-1, [])
 
     def __len__(self) -> int:
-        return self._settings.steps * self._batch_size
+        return self._settings.steps * self._settings.batch_size
 
     def __getitem__(self, index: int) -> Tokenized:
         number, place = divmod(index, self._pool_size)
@@ -78,10 +77,10 @@ class ExampleStream(Dataset[Tokenized]):
         ]
         rng.shuffle(examples)
         examples.sort(key=lambda example: len(example.source))
-        for start, end in pairwise(self._batch_size * bound for bound in accumulate(_BANDS, initial=0)):
+        for start, end in pairwise(self._settings.batch_size * bound for bound in accumulate(_BANDS, initial=0)):
             examples[start:end] = sorted(examples[start:end], key=lambda example: len(example.tokens))
-        starts = rng.sample(range(0, len(examples), self._batch_size), _BATCHES_PER_POOL)
-        return [example for start in starts for example in examples[start : start + self._batch_size]]
+        starts = rng.sample(range(0, len(examples), self._settings.batch_size), _BATCHES_PER_POOL)
+        return [example for start in starts for example in examples[start : start + self._settings.batch_size]]
 
 
 def _padded(rows: list[list[int]], filler: int) -> torch.Tensor:

@@ -58,10 +58,11 @@ class NameModel(BartForConditionalGeneration):
         loss = losses[:right].sum()
         if self.log_normalizer is not None:
             loss = loss + _NORMALIZER_WEIGHT * (normalizers - self.log_normalizer).square().sum()
-            products = (hidden.float() * self.lm_head.weight[tokens]).sum(1)
-            log_probs = products + self.get_buffer("final_logits_bias")[0, tokens] - self.log_normalizer
-            log_probs = torch.cat([log_probs[:right].clamp(max=0), log_probs[right:]])  # as linking caps them
         if len(owners) > count:
+            if self.log_normalizer is not None:
+                products = (hidden.float() * self.lm_head.weight[tokens]).sum(1)
+                log_probs = products + self.get_buffer("final_logits_bias")[0, tokens] - self.log_normalizer
+                log_probs = torch.cat([log_probs[:right].clamp(max=0), log_probs[right:]])  # as linking caps them
             scores = log_probs.new_zeros(len(owners)).index_add(0, names, log_probs)
             # Among thousands of unrelated names, some outscore a fair paraphrase unless all are far below it.
             bounds = torch.where(is_unrelated, _UNRELATED_LOG_PROB, scores[owners])[count:]

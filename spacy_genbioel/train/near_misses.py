@@ -44,9 +44,10 @@ def near_misses(
     taken = set(map(loosen, (mention, target, *texts[: len(own)])))
     # The nearest are the likeliest to be drawn.
     order = sorted((nearness <= most).nonzero()[0], key=lambda place: rng.gauss(0, 0.1) - nearness[place])
-    names = [texts[place] for place in order]
-    wrong = {key: name for name in reversed(names) if (key := loosen(name)) not in taken}
-    return tuple(sorted(wrong.values(), key=names.index)[:count])
+    wrong: dict[str, str] = {}
+    for place in order:
+        wrong.setdefault(loosen(texts[place]), texts[place])
+    return tuple(name for key, name in wrong.items() if key not in taken)[:count]
 
 
 def with_unrelated_names(examples: list[Example], share: float, rng: Random) -> Iterator[Example]:

@@ -45,8 +45,8 @@ def _differences(
     (query, nearest), (bounds, opposed), (rarity, negating) = pairs, rivals, vocabulary
     table, roots = np.zeros((len(_NAMES), len(query)), np.float32), np.empty((2, MOST_WORDS), np.int64)
     for row, own in enumerate(query):
-        mention = roots[0, : _fill_roots(mentions, own, roots[0])]
-        name, negations = roots[1, : _fill_roots(names, nearest[row], roots[1])], 0
+        mention = roots[0, : _fill_word_roots(mentions, own, roots[0])]
+        name, negations = roots[1, : _fill_word_roots(names, nearest[row], roots[1])], 0
         for root in mention:
             negations += holds(negating, root)
             table[4, row] = min(table[4, row] + (not holds(name, root)), 4)
@@ -63,7 +63,8 @@ def _differences(
 
 
 @inlined
-def _fill_roots(texts: Wordings, row: int, roots: np.ndarray) -> int:
+def _fill_word_roots(texts: Wordings, row: int, roots: np.ndarray) -> int:
+    """Write a root for each of a text's words, repeats too. Returns how many there are."""
     first, count = texts.offsets[row], texts.offsets[row + 1] - texts.offsets[row]
     for place in range(count):
         roots[place] = texts.roots[texts.words[first + place]]
