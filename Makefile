@@ -1,20 +1,15 @@
 PYTHON ?= python3
 VENV ?= .venv
-CONSTRAINTS ?= constraints.txt
 BIN = $(VENV)/bin
-INSTALL = $(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS) --editable
+INSTALL = $(BIN)/python -m pip install --quiet
 
-.PHONY: demo test test-oldest lint
+.PHONY: demo test lint
 
 demo: $(VENV)/installed
 	@$(BIN)/genbioel link examples/note.txt
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest
-
-# The tests on the oldest releases that setup.cfg allows. It installs several GB, so CI leaves it out.
-test-oldest:
-	$(MAKE) test VENV=.venv-oldest CONSTRAINTS=constraints-oldest.txt
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -24,10 +19,11 @@ lint: $(VENV)/installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/installed: setup.cfg $(CONSTRAINTS) | $(BIN)/python
-	$(INSTALL) .
+$(VENV)/installed: setup.cfg | $(BIN)/python
+	$(INSTALL) --editable .
 	@touch $@
 
-$(VENV)/installed-dev: setup.cfg $(CONSTRAINTS) | $(BIN)/python
-	$(INSTALL) ".[dev,scispacy,spark,tagger,train]"
+$(VENV)/installed-dev: setup.cfg | $(BIN)/python
+	$(INSTALL) --editable ".[dev,spark,tagger,train]"
+	$(INSTALL) --no-deps --ignore-requires-python scispacy==0.6.2
 	@touch $@ $(VENV)/installed

@@ -1,37 +1,31 @@
-"""scispaCy's real linker on one of our vocabularies: python -m benchmarks.peer DATA builds its indexes."""
+"""scispaCy's real linker on one of our vocabularies. It runs in scispaCy's own environment, which lacks our package."""
 
 import json
 from pathlib import Path
 
 import joblib
+import nmslib
 import numpy as np
 import scipy.sparse
+import scispacy.abbreviation
+import scispacy.linking  # noqa: F401 (both register their components)
 import spacy
 import typer
+from scispacy.candidate_generation import DEFAULT_KNOWLEDGE_BASES, DEFAULT_PATHS, LinkerPaths
+from scispacy.linking_utils import KnowledgeBase
+from sklearn.feature_extraction.text import TfidfVectorizer
 from spacy.language import Language
 
-from spacy_genbioel import load_vocabulary
-from training.datasets import FILES, vocabulary_source
+from .workload import measure, read_docs
 
-CACHE = Path("runs/scispacy")
+app = typer.Typer()
 
 
-def build_index(kb: str, folder: Path) -> None:
-    """scispaCy's own builder fails on current SciPy, so this writes the same files, with a lighter graph."""
-    import nmslib
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    folder.mkdir(parents=True, exist_ok=True)
-    names: dict[str, None] = {}
-    with (folder / "kb.jsonl").open("w") as stream:
-        for concept in load_vocabulary(kb):
-            record = {
-                "concept_id": concept.id,
-                "canonical_name": concept.names[0],
-                "aliases": concept.names[1:],
-            }
-            stream.write(json.dumps(record | {"types": concept.types}) + "\n")
-            names.update(dict.fromkeys(concept.names))
+@app.command()
+def index(folder: Path) -> None:
+    """Of the folder's kb.jsonl. Its own builder fails on current SciPy; this writes the same files, more lightly."""
+    records = map(json.loads, (folder / "kb.jsonl").read_text().splitlines())
+    names = list(dict.fromkeys(name for one in records for name in (one["canonical_name"], *one["aliases"])))
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), min_df=10, dtype=np.float32)
     vectors = vectorizer.fit_transform(names)
     usable = vectors.getnnz(axis=1) > 0
@@ -40,33 +34,37 @@ def build_index(kb: str, folder: Path) -> None:
     (folder / "concept_aliases.json").write_text(
         json.dumps([name for name, keep in zip(names, usable, strict=True) if keep])
     )
-    index = nmslib.init(method="hnsw", space="cosinesimil_sparse", data_type=nmslib.DataType.SPARSE_VECTOR)
-    index.addDataPointBatch(vectors[usable])
-    index.createIndex({"M": 32, "efConstruction": 200, "post": 0})
-    index.saveIndex(str(folder / "index.part"))
+    graph = nmslib.init(method="hnsw", space="cosinesimil_sparse", data_type=nmslib.DataType.SPARSE_VECTOR)
+    graph.addDataPointBatch(vectors[usable])
+    graph.createIndex({"M": 32, "efConstruction": 200, "post": 0})
+    graph.saveIndex(str(folder / "index.part"))
     (folder / "index.part").rename(folder / "nmslib_index.bin")
 
 
-def build_indexes(data: Path) -> None:
-    for name in reversed(FILES):
-        if not (CACHE / name / "nmslib_index.bin").exists():
-            build_index(vocabulary_source(data, name), CACHE / name)
-
-
-def load_scispacy(name: str) -> Language:
+def _pipeline(folder: Path) -> Language:
     """Its abbreviation detector and linker, with no threshold."""
-    import scispacy.abbreviation  # noqa: F401
-    from scispacy.candidate_generation import DEFAULT_KNOWLEDGE_BASES, DEFAULT_PATHS, LinkerPaths
-    from scispacy.linking import EntityLinker  # noqa: F401
-    from scispacy.linking_utils import KnowledgeBase
-
-    DEFAULT_PATHS[name] = LinkerPaths.from_directory(CACHE / name)
-    DEFAULT_KNOWLEDGE_BASES[name] = lambda: KnowledgeBase(CACHE / name / "kb.jsonl")
+    DEFAULT_PATHS["ours"] = LinkerPaths.from_directory(folder)
+    DEFAULT_KNOWLEDGE_BASES["ours"] = lambda: KnowledgeBase(folder / "kb.jsonl")
     nlp = spacy.blank("en")
     nlp.add_pipe("abbreviation_detector")
-    nlp.add_pipe("scispacy_linker", config={"linker_name": name, "threshold": 0.0, "filter_for_definitions": False})
+    nlp.add_pipe("scispacy_linker", config={"linker_name": "ours", "threshold": 0.0, "filter_for_definitions": False})
     return nlp
 
 
+@app.command()
+def worker(launched: float, folder: Path, workload: Path) -> None:
+    nlp = _pipeline(folder)
+    generate = nlp.get_pipe("scispacy_linker").candidate_generator
+    measure(nlp, workload, launched, lambda texts: generate(texts, 30), lambda span: span._.kb_ents)
+
+
+@app.command()
+def script(folder: Path, docs: Path) -> None:
+    """What `genbioel link` does for a file's own spans, as a scispaCy user would script it."""
+    nlp = _pipeline(folder)
+    for doc in nlp.pipe(read_docs(nlp, docs)):
+        print([ent._.kb_ents for ent in doc.ents])
+
+
 if __name__ == "__main__":
-    typer.run(build_indexes)
+    app()

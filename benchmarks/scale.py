@@ -19,7 +19,8 @@ from spacy_genbioel import Linker, load_vocabulary
 from spacy_genbioel.evaluation.recall import is_gold
 from training.datasets import HPO, corpus
 
-from .measuring import in_fresh_process, peak_megabytes, ready_docs, seconds
+from .measuring import in_fresh_process, peak_megabytes, seconds
+from .ready_docs import ready_docs
 
 app = typer.Typer()
 

@@ -1,19 +1,21 @@
-"""Us and scispaCy, side by side: python -m benchmarks.speed compare DATA
+"""Us and scispaCy, side by side: python -m benchmarks.speed compare DATA PYTHON
 
+PYTHON is the interpreter of an environment that has scispaCy.
 Each system runs in a fresh process with all cores, and each measurement is on Docs that it has not seen.
 """
 
 import json
 import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
 import spacy
 import typer
+from spacy.tokens import DocBin
 
-from spacy_genbioel import Mention, load_vocabulary
+from spacy_genbioel import load_vocabulary
 from spacy_genbioel.corpora.document import Annotation, Document
 from spacy_genbioel.corpora.gold import gold_mentions
 from spacy_genbioel.corpora.sentences import shifted
@@ -22,12 +24,14 @@ from spacy_genbioel.evaluation.recall import is_gold
 from spacy_genbioel.kb.normalize import normalize
 from training.datasets import FILES, corpus, vocabulary_source
 
-from .measuring import in_fresh_process, peak_megabytes, ready_docs, seconds
-from .peer import build_indexes, load_scispacy
+from .measuring import in_fresh_process, seconds
+from .ready_docs import ready_docs
+from .workload import measure
 
 app = typer.Typer()
 SENTENCES = 40
 DOZEN = 12
+INDEXES = Path("runs/scispacy")
 
 
 def three_mention_sentences(documents: list[Document], kb: str) -> list[Document]:
@@ -45,111 +49,114 @@ def three_mention_sentences(documents: list[Document], kb: str) -> list[Document
     return sentences
 
 
-@app.command(hidden=True)
-def worker(launched: float, system: str, name: str, data: Path, kb: str) -> None:
-    """`system` is scispacy, or a mode."""
-    if system == "scispacy":
-        nlp = load_scispacy(name)
-    else:
-        nlp = spacy.blank("en")
-        mode, _, precision = system.partition("/")
-        nlp.add_pipe("genbioel_linker", config={"kb": kb, "mode": mode, "precision": precision or "auto"})
-        nlp.initialize()
-    nlp(ready_docs(nlp, [Document("", "weak hearts", [Annotation(0, 11, "DISEASE", ("?",))])])[0][0])
-    figures: dict[str, object] = {"first link, s": time.time() - launched}
+def write_docs(documents: list[Document], path: Path) -> list[tuple[str, ...]]:
+    """Returns each span's gold ids."""
+    docs, gold = ready_docs(spacy.blank("en"), documents)
+    DocBin(docs=docs).to_disk(path)
+    return gold
 
-    docs, gold = ready_docs(nlp, corpus(data, name, "test"))
-    figures["nlp.pipe, mentions/s"] = len(gold) / seconds(lambda: list(nlp.pipe(docs)))
-    figures["peak memory, MB"] = peak_megabytes()
-    vocabulary = load_vocabulary(kb)
-    answers = [(ent._.kb_ents if system == "scispacy" else ent._.kb_candidates) for doc in docs for ent in doc.ents]
-    right = sum(bool(found) and is_gold(vocabulary, found[0][0], ids) for found, ids in zip(answers, gold, strict=True))
-    figures["recall@1"] = 100 * right / len(gold)
 
+def write_workload(data: Path, name: str, folder: Path) -> list[tuple[str, ...]]:
+    """Returns the gold ids of the test split's spans."""
     dev = corpus(data, name, "dev")
-    sentences = ready_docs(nlp, three_mention_sentences(dev[: len(dev) // 2], kb))[0]
-    figures["one sentence, ms"] = 1000 * seconds(lambda: list(map(nlp, sentences))) / len(sentences)
-    docs, gold = ready_docs(nlp, dev[len(dev) // 2 :][:100])
-    figures["nlp(doc), mentions/s"] = len(gold) / seconds(lambda: list(map(nlp, docs)))
-    rest = dev[: len(dev) // 2][:120]
-    batches = [ready_docs(nlp, rest[start : start + DOZEN])[0] for start in range(0, len(rest), DOZEN)]
-    count = sum(len(doc.ents) for own in batches for doc in own)
-    figures["by the dozen, mentions/s"] = count / seconds(lambda: [list(nlp.pipe(own)) for own in batches])
-    if "train" in FILES[name]:
-        texts = [gold.mention.text for one in corpus(data, name, "train")[:200] for gold in gold_mentions(one, 0)]
-        component = nlp.pipeline[-1][1]
-        link = (
-            (lambda: component.candidate_generator(texts, 30))
-            if system == "scispacy"
-            else (lambda: component.linker.link(map(Mention, texts)))
-        )
-        figures["plain strings, mentions/s"] = len(texts) / seconds(link)
-    print(json.dumps(figures))
+    first, second = dev[: len(dev) // 2], dev[len(dev) // 2 :]
+    write_docs([Document("", "weak hearts", [Annotation(0, 11, "DISEASE", ("?",))])], folder / "first.spacy")
+    write_docs(three_mention_sentences(first, vocabulary_source(data, name)), folder / "sentences.spacy")
+    write_docs(second[:100], folder / "single.spacy")
+    for start in range(0, len(first[:120]), DOZEN):
+        write_docs(first[start : start + DOZEN], folder / f"dozen-{start:03}.spacy")
+    train = corpus(data, name, "train")[:200] if "train" in FILES[name] else []
+    texts = [gold.mention.text for one in train for gold in gold_mentions(one, 0)]
+    (folder / "strings.json").write_text(json.dumps(texts))
+    return write_docs(corpus(data, name, "test"), folder / "test.spacy")
+
+
+@app.command()
+def index(data: Path, python: str) -> None:
+    """Have scispaCy index the vocabularies, unless it has."""
+    for name in reversed(FILES):
+        if not ((folder := INDEXES / name) / "nmslib_index.bin").exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            records = (
+                {"concept_id": one.id, "canonical_name": one.names[0], "aliases": one.names[1:], "types": one.types}
+                for one in load_vocabulary(vocabulary_source(data, name))
+            )
+            (folder / "kb.jsonl").write_text("".join(json.dumps(one) + "\n" for one in records))
+            subprocess.run([python, "-m", "benchmarks.peer", "index", folder], check=True)
 
 
 @app.command(hidden=True)
-def scispacy_command(data: Path) -> None:
-    """What `genbioel link` does for a PubTator file, as a scispaCy user would script it."""
-    nlp = load_scispacy("bc5cdr")
-    for doc in nlp.pipe(ready_docs(nlp, all_abstracts(data))[0]):
-        print([ent._.kb_ents for ent in doc.ents])
+def worker(launched: float, system: str, kb: str, workload: Path) -> None:
+    nlp, config = spacy.blank("en"), dict(zip(("mode", "precision", "device"), system.split("/"), strict=False))
+    linker = nlp.add_pipe("genbioel_linker", config={"kb": kb, **config}).linker
+    nlp.initialize()
+    measure(nlp, workload, launched, linker.link, lambda span: span._.kb_candidates)
 
 
 def all_abstracts(data: Path) -> list[Document]:
     return [document for name in ("bc5cdr", "ncbi") for split in FILES[name] for document in corpus(data, name, split)]
 
 
-def command_line_seconds(data: Path) -> dict[str, float]:
-    def timed(*arguments: object) -> float:
-        return seconds(
-            lambda: subprocess.run([sys.executable, "-m", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
-        )
+def command_line_seconds(data: Path, python: str | None) -> dict[str, float]:
+    def timed(*arguments: object, python: str = sys.executable) -> float:
+        command = [python, "-m", *map(str, arguments)]
+        return seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
 
     with TemporaryDirectory() as scratch:
         abstracts, sentence = Path(scratch, "abstracts.pubtator"), Path(scratch, "sentence.txt")
         write_documents(all_abstracts(data), "pubtator", abstracts)
         sentence.write_text("Cisplatin caused kidney damage and hearing difficulties.")
         link = ("spacy_genbioel", "link", "--format", "jsonl")
-        return {
+        times = {
             "genbioel link, one sentence, raw": timed(*link, sentence),
             "genbioel link, all abstracts, their spans": timed(*link, abstracts),
             "genbioel link, all abstracts, raw": timed(*link, abstracts, "--ignore-spans"),
-            "scispaCy script, all abstracts, their spans": timed("benchmarks.speed", "scispacy-command", data),
         }
+        if python:
+            write_docs(all_abstracts(data), docs := Path(scratch, "abstracts.spacy"))
+            peer = timed("benchmarks.peer", "script", INDEXES / "bc5cdr", docs, python=python)
+            times["scispaCy script, all abstracts, their spans"] = peer
+        return times
+
+
+def measured(data: Path, name: str, systems: list[str], python: str | None) -> dict[str, dict[str, float]]:
+    kb, results = vocabulary_source(data, name), {}
+    compile_first = [sys.executable, "-m", "spacy_genbioel", "lookup", "x", "--kb", kb]
+    subprocess.run(compile_first, check=True, stdout=subprocess.DEVNULL)
+    with TemporaryDirectory() as workload:
+        gold, vocabulary = write_workload(data, name, Path(workload)), load_vocabulary(kb)
+        if python:
+            results["scispacy"] = in_fresh_process("benchmarks.peer", INDEXES / name, workload, python=python)
+        results |= {one: in_fresh_process("benchmarks.speed", one, kb, workload) for one in systems}
+    for figures in results.values():
+        pairs = zip(figures.pop("answers"), gold, strict=True)
+        figures["recall@1"] = 100 * sum(bool(one) and is_gold(vocabulary, one, ids) for one, ids in pairs) / len(gold)
+    return results
 
 
 @app.command()
 def compare(
     data: Path,
+    python: Annotated[str | None, typer.Argument(help="Without it, the first system is the peer.")] = None,
     system: list[str] | None = None,
     command_line: bool = True,
     output: Path = Path("runs/speed.json"),
 ) -> None:
-    """A system is a mode, with a precision after a slash: hybrid, hybrid/fp32, lexical, generative."""
-    build_indexes(data)
+    """A system is a mode, then perhaps a precision and a device: lexical, hybrid/fp32, hybrid/auto/cuda."""
+    if python:
+        index(data, python)
     results = {}
     for name in FILES:
-        kb = vocabulary_source(data, name)
-        subprocess.run(
-            [sys.executable, "-m", "spacy_genbioel", "lookup", "x", "--kb", kb],
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )  # compile first
-        results[name] = {
-            one: in_fresh_process("benchmarks.speed", one, name, data, kb)
-            for one in ("scispacy", *(system or ["hybrid"]))
-        }
-        print(f"\n{name:<28}" + "".join(f"{one:>22}" for one in results[name]))
-        for figure, peer in results[name]["scispacy"].items():
-            print(
-                f"{figure:<28}"
-                + "".join(f"{own[figure]:>13.1f} ({own[figure] / peer:5.2f}x)" for own in results[name].values()),
-                flush=True,
-            )
+        results[name] = figures = measured(data, name, system or ["hybrid"], python)
+        print(f"\n{name:<28}" + "".join(f"{one:>22}" for one in figures))
+        for figure, peer in next(iter(figures.values())).items():
+            cells = (f"{own[figure]:>13.1f} ({own[figure] / peer:5.2f}x)" for own in figures.values())
+            print(f"{figure:<28}" + "".join(cells), flush=True)
+    output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(json.dumps(results, indent=1))
     if command_line:
         print(f"\nWhole commands, in seconds; {len(all_abstracts(data))} abstracts")
-        for command, duration in command_line_seconds(data).items():
+        for command, duration in command_line_seconds(data, python).items():
             print(f"{command:<48}{duration:6.1f}")
 
 

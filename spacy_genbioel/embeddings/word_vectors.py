@@ -1,6 +1,7 @@
 """Static word vectors, which know that "renal" goes with "kidney" at the cost of a table look-up."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import compress
 from pathlib import Path
 from typing import Self
@@ -13,7 +14,6 @@ from safetensors.numpy import load_file, save
 from ..core.arrays import KeyIndex, Ragged, locate, quantized, text_hash, text_hashes
 from ..core.errors import InputError
 from ..core.kernels import compiled, frozen
-from ..core.lazy import lazy
 from ..kb.normalize import plain_words, root_of, stems
 from .sounds import sound_of
 
@@ -121,7 +121,7 @@ class WordVectors:
     def grams(self) -> np.ndarray:
         return self._rows(np.arange(GRAM_ROWS))
 
-    @lazy
+    @cached_property
     def key(self) -> str:
         return xxhash.xxh3_64_hexdigest(self._table.data)
 

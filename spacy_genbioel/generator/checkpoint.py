@@ -2,6 +2,7 @@
 
 import pickle
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -14,7 +15,6 @@ from tokenizers import Tokenizer
 
 from ..core.errors import InputError, describe_invalid
 from ..core.files import read_json, read_versioned_json, write_json
-from ..core.lazy import lazy
 from .format import Codec, InputFormat, SpecialTokens
 from .hub import find_model
 
@@ -67,7 +67,7 @@ class Checkpoint:
             raise InputError(describe_invalid(error), folder / MANIFEST) from None
         return cls(spec, folder, find_model(spec.base) if spec.base else folder)
 
-    @lazy
+    @cached_property
     def config(self) -> dict[str, Any]:
         """The `transformers` configuration, for the layers that are kept."""
         config = read_json(self.base_folder / "config.json")
@@ -86,7 +86,7 @@ class Checkpoint:
         stacks = {"encoder": self.spec.encoder_layers, "decoder": self.spec.decoder_layers}
         return {stack: kept for stack, kept in stacks.items() if kept}
 
-    @lazy
+    @cached_property
     def tokenizer(self) -> Tokenizer:
         path = self.base_folder / "tokenizer.json"
         if path.exists():
@@ -105,7 +105,7 @@ class Checkpoint:
         tokenizer.encode_special_tokens = True  # a text's own "</s>" stays text
         return tokenizer
 
-    @lazy
+    @cached_property
     def codec(self) -> Codec:
         config = self.config
         end = config.get("eos_token_id", 2)

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
 from ..core.errors import InputError
 from ..core.hardware import Hardware
-from ..core.lazy import lazy
 from ..finding.lexicon import Lexicon
 from ..generator.generator import Generator
 from ..generator.search import Beams
@@ -50,11 +49,11 @@ class Builder:
         matcher = Matcher(indexes, model.priors)
         return cls(model, indexes, hardware, QueryBuilder(matcher))
 
-    @lazy
+    @cached_property
     def generator(self) -> Generator:
         return Generator(self.model.checkpoint, self.indexes.trie, self.hardware)
 
-    @lazy
+    @cached_property
     def lexicon(self) -> Lexicon:
         kb = self.indexes.kb
         return load_derived(kb, LEXICON, Lexicon.open, lambda: Lexicon.build(kb))

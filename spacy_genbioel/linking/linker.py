@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import compress
 from os import PathLike
 from pathlib import Path
@@ -10,7 +11,6 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.hardware import Hardware, check_device
-from ..core.lazy import lazy
 from ..core.output import writing_folder
 from ..generator.format import Passage
 from ..generator.generator import Generator
@@ -103,7 +103,7 @@ class Linker:
     def generator(self) -> Generator:
         return self.builder.generator
 
-    @lazy
+    @cached_property
     def finder(self) -> Finder:
         return Finder(self.builder, self.settings, self.corrections, self.link_documents, self.context_chars)
 

@@ -1,6 +1,7 @@
 """A fine-tuned model's optional second opinion: a sentence encoder that tells its annotated concepts apart."""
 
 import shutil
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +15,6 @@ from ..core.arrays import locate
 from ..core.errors import InputError
 from ..core.files import read_versioned_json, write_json
 from ..core.hardware import Hardware, has_bf16
-from ..core.lazy import lazy
 from ..generator.checkpoint import read_weights
 from ..generator.hub import find_model, is_hub_name, revision_of
 from ..kb import Vocabulary
@@ -39,7 +39,7 @@ class SentenceEncoder:
         self._source = source if is_hub_name(source) else find_model(source)
         self._is_half = False
 
-    @lazy
+    @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         from transformers import AutoModel, AutoTokenizer
 

@@ -1,12 +1,12 @@
 """A small network that turns a table's features into probabilities. It is stored as plain numbers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from ..core.kernels import compiled, inlined
-from ..core.lazy import lazy
 from ..table import Candidates, Queries
 
 GAP = "_gap"
@@ -102,7 +102,7 @@ class Scorer:
         """Those of the table that it reads."""
         return [name.removesuffix(GAP) for name in self.features]
 
-    @lazy
+    @cached_property
     def _folded(self) -> tuple[list[str], tuple[np.ndarray, ...]]:
         """The distinct columns, and the layers as `_logits` takes them. A gap is its column less the query's best."""
         names, ((weights, _), *rest) = list(dict.fromkeys(self.columns)), self.layers

@@ -3,12 +3,11 @@
 from array import array
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from ..core.lazy import lazy
 from ..embeddings.foreign import vectors_for
 from ..embeddings.index import MeaningIndex
 from ..embeddings.word_vectors import WordVectors
@@ -32,7 +31,7 @@ class Indexes:
     english_vectors: WordVectors
     contrasts: Contrasts
 
-    @lazy
+    @cached_property
     def word_vectors(self) -> WordVectors:
         return vectors_for(self.kb, self.english_vectors)
 
@@ -44,22 +43,22 @@ class Indexes:
     def _embeddings_name(self) -> str:
         return f"words-{self.word_vectors.key}"
 
-    @lazy
+    @cached_property
     def trie(self) -> Trie:
         open_trie = partial(Trie.open, token_count=self.codec.token_count)
         return load_derived(self.kb, self._trie_name, open_trie, lambda: Trie.build(self.codec.encode_names(self.kb)))
 
-    @lazy
+    @cached_property
     def embeddings(self) -> MeaningIndex:
         return load_derived(
             self.kb, self._embeddings_name, MeaningIndex.open, lambda: MeaningIndex.build(self.kb, self.word_vectors)
         )
 
-    @lazy
+    @cached_property
     def labels(self) -> LabelTypes:
         return LabelTypes(self.kb)
 
-    @lazy
+    @cached_property
     def word_rarity(self) -> np.ndarray:
         """For each word of the embedding index, from 0 if a tenth of the names have it to 1 if it is rare.
 
@@ -70,23 +69,23 @@ class Indexes:
         shares = np.bincount(words, minlength=len(names.roots)) * len(names.words) / max(1, len(words)) / (count + 200)
         return (np.log(0.1 / np.clip(shares, 0.002, 0.1)) / np.log(50)).astype(np.float32)
 
-    @lazy
+    @cached_property
     def alike_roots(self) -> np.ndarray:
         """The sorted sums of the roots' keys, for the pairs of words that stand for each other."""
         return np.unique(self.word_vectors.root_keys(self.contrasts.alike_pairs()).reshape(-1, 2).sum(1))
 
-    @lazy
+    @cached_property
     def omissions(self) -> tuple[np.ndarray, np.ndarray]:
         """The contrasts' table by sorted root. Of stems with the same root, the first counts."""
         stems, shares = self.contrasts.omission_table()
         roots, firsts = np.unique(self.word_vectors.root_keys(stems), return_index=True)
         return roots, shares[np.append(firsts, len(stems))]
 
-    @lazy
+    @cached_property
     def negations(self) -> np.ndarray:
         return self.word_vectors.root_keys(["no", "non", "not", "without", "except", "excluding"])
 
-    @lazy
+    @cached_property
     def rival_roots(self) -> "Callable[[str], array[int]]":
         """For a stem and each rival, three numbers: their roots' keys, and a kind (0 word, 1 clearest, 2 prefix)."""
         contrasts, root_key = self.contrasts, self.word_vectors.root_key

@@ -1,12 +1,12 @@
 """A batch of distinct mentions, and the forms in which they are compared with names."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ..core.arrays import Strings
-from ..core.lazy import lazy
 from ..embeddings.texts import Wordings, guessed_shares
 from ..kb.normalize import normalize
 from ..mentions.short_forms import is_short_form
@@ -60,34 +60,34 @@ class Queries:
             self._computed[compute] = compute(self)
         return self._computed[compute]
 
-    @lazy
+    @cached_property
     def names(self) -> list[str]:
         return [query.name for query in self.items]
 
-    @lazy
+    @cached_property
     def spellings(self) -> Strings:
         return Strings.of_texts(self.names)
 
-    @lazy
+    @cached_property
     def wordings(self) -> Wordings:
         """Each text, then each one's nearest words, then each one's wider context."""
         contexts = [query.around(words) for words in (_NEAR_WORDS, _CONTEXT_WORDS) for query in self.items]
         return Wordings.of(self.names + contexts, self.indexes.word_vectors)
 
-    @lazy
+    @cached_property
     def vectors(self) -> np.ndarray:
         return self.wordings.vectors(np.arange(len(self)))
 
-    @lazy
+    @cached_property
     def unknown_shares(self) -> np.ndarray:
         """How many of each text's words have no vector of their own."""
         return guessed_shares(self.wordings, len(self))
 
-    @lazy
+    @cached_property
     def context_vectors(self) -> np.ndarray:
         return self.wordings.vectors(np.arange(2 * len(self), 3 * len(self)))
 
-    @lazy
+    @cached_property
     def exact_names(self) -> np.ndarray:
         """[queries, 2]: the vocabulary's name that the text is, and the one that its short form is, or `NO_ROW`."""
         places, names = self.kb.exact_names(
@@ -97,10 +97,10 @@ class Queries:
         found[places] = names
         return found.reshape(len(self), 2)
 
-    @lazy
+    @cached_property
     def is_short_form(self) -> np.ndarray:
         return np.array([is_short_form(query.text) for query in self.items], bool)
 
-    @lazy
+    @cached_property
     def is_shared(self) -> np.ndarray:
         return np.array([query.namesakes > 1 for query in self.items])

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
+from functools import cached_property
 
-from ..core.lazy import lazy
 from ..mentions.organisms import organisms_in
 
 _WORD_START = re.compile(r"\b[^\W\d_]{3,6}")
@@ -20,10 +20,10 @@ class Surroundings:
         self.names = names  # of the document's distinct mentions, normalised
         self.synonyms = synonyms  # those that exact matching settled
 
-    @lazy
+    @cached_property
     def word_starts(self) -> set[str]:
         return word_starts(self._text)
 
-    @lazy
+    @cached_property
     def organisms(self) -> Counter[int]:
         return organisms_in(self._text)

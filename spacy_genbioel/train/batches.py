@@ -14,7 +14,7 @@ from .settings import TrainSettings
 
 # Batches in each band of like source lengths. The longest sources vary the most, so their bands are narrow.
 _BANDS = (12, 12, 12, 12, 8, 4, 2, 1, 1)
-_BATCHES_PER_POOL = sum(_BANDS)
+BATCHES_PER_POOL = sum(_BANDS)
 
 
 class Tokenized(NamedTuple):
@@ -44,12 +44,12 @@ class Tokenized(NamedTuple):
 
 
 class ExampleStream(Dataset[Tokenized]):
-    """Example `n` depends only on `n` and the seed, so a run repeats, resumes and splits among processes."""
+    """Example `n` depends only on `n` and the settings, so a run repeats, resumes and splits among processes."""
 
     def __init__(self, sources: list[tuple[Source, float]], codec: Codec, settings: TrainSettings):
         self._codec = codec
         self._settings = settings
-        self._pool_size = settings.batch_size * _BATCHES_PER_POOL
+        self._pool_size = settings.batch_size * BATCHES_PER_POOL
         total = sum(share for _, share in sources)
         self._quotas = [(source, int(self._pool_size * share / total)) for source, share in sources]
         self._quotas[0] = (sources[0][0], self._pool_size - sum(quota for _, quota in self._quotas[1:]))
@@ -59,7 +59,11 @@ class ExampleStream(Dataset[Tokenized]):
         return self._settings.steps * self._settings.batch_size
 
     def __getitem__(self, index: int) -> Tokenized:
-        number, place = divmod(index, self._pool_size)
+        # The loader deals its batches to the workers in turn, so each worker reads a pool of its own.
+        size, workers = self._settings.batch_size, max(1, self._settings.workers)
+        turn, worker = divmod(index // size, workers)
+        lap, batch = divmod(turn, BATCHES_PER_POOL)
+        number, place = lap * workers + worker, batch * size + index % size
         if self._pool[0] != number:
             self._pool = (number, self._make_pool(number))
         return self._pool[1][place]
@@ -79,7 +83,7 @@ class ExampleStream(Dataset[Tokenized]):
         examples.sort(key=lambda example: len(example.source))
         for start, end in pairwise(self._settings.batch_size * bound for bound in accumulate(_BANDS, initial=0)):
             examples[start:end] = sorted(examples[start:end], key=lambda example: len(example.tokens))
-        starts = rng.sample(range(0, len(examples), self._settings.batch_size), _BATCHES_PER_POOL)
+        starts = rng.sample(range(0, len(examples), self._settings.batch_size), BATCHES_PER_POOL)
         return [example for start in starts for example in examples[start : start + self._settings.batch_size]]
 
 

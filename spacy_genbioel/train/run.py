@@ -22,9 +22,10 @@ from ..generator.checkpoint import Checkpoint, merge_adapter
 from ..generator.hub import is_hub_name
 from ..kb import Vocabulary
 from ..linking.model import KIND, Model
-from .batches import ExampleStream, collate
+from .batches import BATCHES_PER_POOL, ExampleStream, collate
 from .example import Source
 from .model import prepare_model, trained_adapter, trained_weights
+from .muon import Muon
 from .settings import TrainSettings
 
 _MOST_NAMES_FOR_TOKENS = 1_000_000
@@ -71,7 +72,7 @@ def train(
         arguments,
         data_collator=collate,
         train_dataset=ExampleStream(sources, start.codec, settings),
-        optimizers=(_muon(network, settings) if settings.optimizer == "muon" else None, None),
+        optimizers=(_muon(network, settings, arguments.bf16) if settings.optimizer == "muon" else None, None),
     )
     trainer.train(resume_from_checkpoint=last_checkpoint)
     if not trainer.is_world_process_zero():
@@ -131,10 +132,14 @@ def _arguments(settings: TrainSettings, work: Path) -> TrainingArguments:
         save_total_limit=2,
         logging_steps=max(1, settings.steps // 20),
         remove_unused_columns=False,
+        dataloader_num_workers=settings.workers,
+        # A worker must be a whole pool ahead, or the GPU would wait while it makes the next.
+        dataloader_prefetch_factor=BATCHES_PER_POOL if settings.workers else None,
         dataloader_pin_memory=hardware.device.type == "cuda",
         disable_tqdm=False,
         report_to="none",
     )
+    arguments.dataloader_multiprocessing_context = "fork" if settings.workers else None
     if arguments.n_gpu > 1:
         # DataParallel would cut each tensor of a batch by rows, and decoder rows refer to encoder rows by number.
         launch = f"torchrun --nproc-per-node {arguments.n_gpu} -m spacy_genbioel"
@@ -143,15 +148,13 @@ def _arguments(settings: TrainSettings, work: Path) -> TrainingArguments:
     return arguments
 
 
-def _muon(network: torch.nn.Module, settings: TrainSettings) -> torch.optim.Optimizer:
+def _muon(network: torch.nn.Module, settings: TrainSettings, bf16: bool) -> torch.optim.Optimizer:
     trained = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
     matrices = [
         {"params": [weight for name, weight in trained if f".{stack}." in name], "lr": rate * settings.learning_rate}
         for stack, rate in (("decoder", 1), ("encoder", settings.encoder_rate))
     ]
-    return torch.optim.Muon(
-        matrices, settings.learning_rate, settings.weight_decay, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-    )
+    return Muon(matrices, settings.weight_decay, torch.bfloat16 if bf16 else torch.float32)
 
 
 def _last_checkpoint(work: Path, record: dict[str, Any]) -> str | None:

@@ -76,6 +76,7 @@ class TrainSettings(_Section):
     dropout: Share = 0.0
     attention_dropout: Share = 0.0
     seed: int = 0
+    workers: int = Field(0, ge=0)  # processes that make the examples, for a GPU; the order depends on their number
     save_steps: int = Field(100, ge=1)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"

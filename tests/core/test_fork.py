@@ -95,6 +95,7 @@ def test_a_child_of_a_process_that_used_cuda_is_told_what_to_do(two_gpus, monkey
 
 def test_without_torchrun_training_keeps_a_batch_whole_on_one_gpu(two_gpus, monkeypatch, tmp_path, capsys):
     monkeypatch.setattr(Hardware, "choose", lambda device, _: Hardware(torch.device(device), "fp32"))
+    monkeypatch.setattr(torch.cuda, "set_device", lambda device: None)
     arguments = _arguments(TrainSettings(device="cuda", batch_size=8, steps=1), tmp_path)
     assert (arguments.n_gpu, arguments.train_batch_size) == (1, 8)
     assert "torchrun --nproc-per-node 2" in capsys.readouterr().err

@@ -1,4 +1,6 @@
 import json
+import sys
+from unittest.mock import Mock
 
 import pytest
 import spacy
@@ -31,10 +33,9 @@ def records(tmp_path):
 
 
 def test_its_vocabularies_load_through_its_loader(records, monkeypatch):
-    from scispacy.candidate_generation import DEFAULT_KNOWLEDGE_BASES
-    from scispacy.linking_utils import KnowledgeBase
+    from scispacy import linking_utils
 
-    monkeypatch.setitem(DEFAULT_KNOWLEDGE_BASES, "umls", lambda: KnowledgeBase(records))
+    monkeypatch.setattr(linking_utils, "UmlsKnowledgeBase", lambda: linking_utils.KnowledgeBase(records))
     assert (
         list(load_vocabulary("scispacy:umls"))
         == list(load_vocabulary(f"scispacy:{records}"))
@@ -43,20 +44,18 @@ def test_its_vocabularies_load_through_its_loader(records, monkeypatch):
 
 
 def add_scispacy_linker(nlp, records, monkeypatch):
-    import nmslib
+    """Its own linker, over exact names: nmslib, by which it searches, has no build for this Python."""
+    monkeypatch.setitem(sys.modules, "nmslib", Mock())
+    monkeypatch.setitem(sys.modules, "nmslib.dist", Mock())
     import scispacy.linking
-    from scispacy.candidate_generation import CandidateGenerator
+    from scispacy.candidate_generation import MentionCandidate
     from scispacy.linking_utils import KnowledgeBase
-    from sklearn.feature_extraction.text import TfidfVectorizer
 
-    kb, vectorizer = (
-        KnowledgeBase(records),
-        TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype="float32"),
+    kb = KnowledgeBase(records)
+    ids = {name.lower(): concept_id for name, (concept_id,) in kb.alias_to_cuis.items()}
+    generator = Mock(
+        kb=kb, side_effect=lambda texts, k: [[MentionCandidate(ids[one.lower()], [one], [1.0])] for one in texts]
     )
-    index = nmslib.init(method="hnsw", space="cosinesimil_sparse", data_type=nmslib.DataType.SPARSE_VECTOR)
-    index.addDataPointBatch(vectorizer.fit_transform(kb.alias_to_cuis))
-    index.createIndex()
-    generator = CandidateGenerator(index, vectorizer, list(kb.alias_to_cuis), kb)
     monkeypatch.setattr(scispacy.linking, "CandidateGenerator", lambda name: generator)
     nlp.add_pipe("scispacy_linker", config={"filter_for_definitions": False})
 

@@ -10,6 +10,15 @@ from ..concept import Concept
 from .records import read_objects
 
 SCISPACY_PREFIX = "scispacy:"
+# Its release declares an older Python, for the sake of its linker's nmslib. Its loaders need neither.
+_INSTALL = "pip install --no-deps --ignore-requires-python scispacy==0.6.2"
+_LOADERS = {
+    "umls": "UmlsKnowledgeBase",
+    "mesh": "Mesh",
+    "go": "GeneOntology",
+    "hpo": "HumanPhenotypeOntology",
+    "rxnorm": "RxNorm",
+}
 
 
 def scispacy_key(source: str) -> list[str]:
@@ -17,21 +26,20 @@ def scispacy_key(source: str) -> list[str]:
     try:
         release = version("scispacy")
     except PackageNotFoundError:
-        raise InputError(f"{source} needs scispaCy: install spacy-genbioel with its `scispacy` extra") from None
+        raise InputError(f"{source} needs scispaCy: {_INSTALL}") from None
     file = Path(source.removeprefix(SCISPACY_PREFIX))
     return [source, release, file_digest(file) if file.is_file() else ""]
 
 
 def read_scispacy(source: str) -> Iterator[Concept]:
     is_file = bool(scispacy_key(source)[-1])
-    from scispacy.candidate_generation import DEFAULT_KNOWLEDGE_BASES
-    from scispacy.linking_utils import KnowledgeBase
+    from scispacy import linking_utils
 
     name = source.removeprefix(SCISPACY_PREFIX)
-    if name not in DEFAULT_KNOWLEDGE_BASES and not is_file:
-        raise InputError(f"{source}: expected a file, or one of {', '.join(DEFAULT_KNOWLEDGE_BASES)}")
+    if name not in _LOADERS and not is_file:
+        raise InputError(f"{source}: expected a file, or one of {', '.join(_LOADERS)}")
     try:
-        loaded = KnowledgeBase(name) if is_file else DEFAULT_KNOWLEDGE_BASES[name]()
+        loaded = linking_utils.KnowledgeBase(name) if is_file else getattr(linking_utils, _LOADERS[name])()
     except OSError as error:
         raise InputError(f"{source}: scispaCy could not fetch it ({type(error).__name__})") from None
     return read_objects(entity._asdict() for entity in loaded.cui_to_entity.values())

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...core.kernels import compiled
-from ...core.lazy import lazy
 from ...core.registry import Registry
 from ...table import Candidates, Columns, Queries
 from ...table.candidates import pair_keys
@@ -80,7 +80,7 @@ class Pairs:
             self.computed |= feature.entries[name](self)
         return self.computed[name]
 
-    @lazy
+    @cached_property
     def canonical_name(self) -> np.ndarray:
         return self.kb.synonym_names[self.kb.first_synonym[self.concept]].astype(np.int64)
 
@@ -104,7 +104,7 @@ class Features:
         """For a ranker's inputs, some of which other stages provide."""
         return cls(tuple(name for name in dict.fromkeys(names) if name in feature.entries))
 
-    @lazy
+    @cached_property
     def _first_names(self) -> list[str]:
         """One for each function that computes them."""
         return list({feature.entries[name]: name for name in self.names}.values())
