@@ -101,7 +101,7 @@ def linking(data: Path, sample: int = 1000) -> None:
     answers = {"TF-IDF": kb.ids.texts(kb.synonym_concepts[(vectorizer.transform(texts) @ names.T).toarray().argmax(1)])}
     answers["hybrid"] = [link[0].id for link in Linker.load(kb).link(texts)]
     for system, found in answers.items():
-        print(f"{system}: recall@1 {100 * sum(map(str.__eq__, found, gold)) / sample:.1f}")
+        print(f"{system}: recall@1 {100 * sum(map(str.__eq__, found, gold, strict=False)) / sample:.1f}")
 
 
 if __name__ == "__main__":

@@ -7,20 +7,24 @@ from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyspark import SparkFiles
 from pyspark.sql import DataFrame
 from pyspark.sql.types import DoubleType, IntegerType, StringType, StructField, StructType
+lazy import spacy
+lazy import torch
+lazy from spacy.language import Language
+lazy from spacy.tokens import Doc
 
 from .core.cache import file_digest
 from .core.errors import InputError
-
-if TYPE_CHECKING:
-    from spacy.language import Language
-    from spacy.tokens import Doc
-
-    from .linking.link import Link
+lazy from .corpora.stored_links import assertion_of, link_of
+lazy from .linking.link import Link
+lazy from .pipeline.annotating import matched_name
+lazy from .pipeline.assertion import GenBioELAssertion
+lazy from .pipeline.finder import GenBioELFinder
+lazy from .pipeline.linking_pipe import LinkingPipe
 
 _DOCUMENTS_PER_BATCH = 256
 _LINK_FIELDS = (
@@ -90,11 +94,7 @@ def _ship(context: Any, folder: Path) -> str:
 
 
 @cache
-def _load(archive: str, threads: int) -> "Language":
-    import spacy
-    import torch
-
-    from .pipeline.linking_pipe import LinkingPipe
+def _load(archive: str, threads: int) -> Language:
 
     torch.set_num_threads(threads)
     nlp = spacy.load(SparkFiles.get(archive))
@@ -104,18 +104,14 @@ def _load(archive: str, threads: int) -> "Language":
     return nlp
 
 
-def _spans_of(doc: "Doc") -> Iterator[Found]:
-    from .corpora.stored_links import assertion_of, link_of
+def _spans_of(doc: Doc) -> Iterator[Found]:
 
     for span in (*doc.ents, *(span for group in doc.spans.values() for span in group if span.kb_id)):
         yield span.start_char, span.end_char, span.label_, link_of(span), assertion_of(span)
 
 
-def _found(nlp: "Language", texts: list[str]) -> list[list[Found]]:
+def _found(nlp: Language, texts: list[str]) -> list[list[Found]]:
     """A finder, with or without assertion, needs no Docs, which would take longer to make than the links."""
-    from .pipeline.annotating import matched_name
-    from .pipeline.assertion import GenBioELAssertion
-    from .pipeline.finder import GenBioELFinder
 
     match [component for _, component in nlp.pipeline]:
         case [GenBioELFinder() as finder]:
@@ -141,7 +137,7 @@ def _entity_rows(key: Any, text: str, found: list[Found]) -> Iterator[Row]:
                 yield key, *row
 
 
-def _link_batch(nlp: "Language", batch: list[Row]) -> list[Row]:
+def _link_batch(nlp: Language, batch: list[Row]) -> list[Row]:
     try:
         found = _found(nlp, [text for _, text in batch])
         return [row for (key, text), own in zip(batch, found, strict=True) for row in _entity_rows(key, text, own)]

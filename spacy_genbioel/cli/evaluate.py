@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
@@ -13,11 +13,19 @@ from ..core.errors import InputError
 from . import options
 from .faults import Faults
 from .link import Nested, chosen_recognition
-
-if TYPE_CHECKING:
-    from ..corpora.document import Annotation, Document
-    from ..evaluation.raw_text import RawTextScores
-    from ..pipeline.annotating import Annotator
+lazy from ..core.files import read_text
+lazy from ..core.output import check_file, writing_text
+lazy from ..core.progress import progress
+lazy from ..corpora.brat import read_annotations
+lazy from ..corpora.document import Annotation, Document
+lazy from ..corpora.folders import files_read
+lazy from ..corpora.reading import read_corpus
+lazy from ..corpora.tabular import aligned
+lazy from ..evaluation.ehealthkd import score_entities
+lazy from ..evaluation.protocols import link_corpus
+lazy from ..evaluation.raw_text import RawTextScores, score_raw_text, write_mistakes
+lazy from ..evaluation.report import over_runs, report, write_errors
+lazy from ..pipeline.annotating import Annotator
 
 # By whether raw text is scored.
 _HEADLINES = {
@@ -31,7 +39,6 @@ def _percent(value: float | None) -> str:
 
 
 def _print_report(report: dict[str, Any]) -> None:
-    from ..corpora.tabular import aligned
 
     groups = {"all": report, **report["subpopulations"]}
     groups |= {f"similarity {band}": figures for band, figures in report["by_similarity"].items()}
@@ -47,7 +54,6 @@ def _print_report(report: dict[str, Any]) -> None:
 
 
 def _print_raw_report(report: dict[str, Any]) -> None:
-    from ..corpora.tabular import aligned
 
     rows: list[tuple[str, ...]] = [("raw text", "gold", "found", "right", "precision", "recall", "F1")]
     for key, name in ("concepts", "documents' concepts"), ("spans", "exact spans and ids"):
@@ -59,20 +65,17 @@ def _print_raw_report(report: dict[str, Any]) -> None:
 
 
 def _print_reports(reports: list[dict[str, Any]], summary: dict[str, Any], is_raw: bool) -> None:
-    for report in reports:
-        (_print_raw_report if is_raw else _print_report)(report)
-        if report["unread"]:
-            echo(f"Not counted: {report['unread']:,} that could not be read.")
+    for one in reports:
+        (_print_raw_report if is_raw else _print_report)(one)
+        if one["unread"]:
+            echo(f"Not counted: {one['unread']:,} that could not be read.")
     for key, name in _HEADLINES[is_raw].items() if len(reports) > 1 else ():
         echo(f"{name} over {len(reports)} runs: {_percent(summary[key])} ± {_percent(summary[f'{key}_std'])}")
 
 
-def _score_raw_text(annotator: "Annotator", documents: list["Document"]) -> "RawTextScores":
-    from ..core.progress import progress
-    from ..corpora.document import Document
-    from ..evaluation.raw_text import score_raw_text
+def _score_raw_text(annotator: Annotator, documents: list[Document]) -> RawTextScores:
 
-    def covered(notes: Iterable["Annotation"]) -> list["Annotation"]:
+    def covered(notes: Iterable[Annotation]) -> list[Annotation]:
         return [note for note in notes if not note.label or annotator.linker.settings.covers(note.label)]
 
     gold = [
@@ -109,13 +112,6 @@ def evaluate(
     nested: Nested = False,
 ) -> None:
     """Measure recall on a corpus's gold spans or, from its raw text, F1 by concepts and by spans."""
-    from ..core.output import check_file, writing_text
-    from ..corpora.folders import files_read
-    from ..corpora.reading import read_corpus
-    from ..evaluation.protocols import link_corpus
-    from ..evaluation.raw_text import write_mistakes
-    from ..evaluation.report import over_runs, report, write_errors
-    from ..pipeline.annotating import Annotator
 
     is_raw, recognition = raw_text or nested or ner is not None, chosen_recognition(linking, ner, nested)
     if is_raw and (train or protocol != "strict"):
@@ -160,9 +156,6 @@ def score_ner(
     as_json: options.Json = False,
 ) -> None:
     """Score entities as eHealth-KD's subtask A does."""
-    from ..core.files import read_text
-    from ..corpora.brat import read_annotations
-    from ..evaluation.ehealthkd import score_entities
 
     text = read_text(gold.with_suffix(".txt"))
     figures = score_entities(text, read_annotations(gold, text), read_annotations(predicted, text)).figures()

@@ -3,10 +3,10 @@
 from typer import Exit, echo
 
 from ..core.errors import InputError
+lazy from ..corpora.document import one_line
 
 
 def warn(message: object) -> None:
-    from ..corpora.document import one_line
 
     # A file's name can hold control characters, or bytes that are no text.
     lines = str(message).encode(errors="backslashreplace").decode().split("\n")

@@ -7,6 +7,16 @@ from typer import Argument, Option, Typer, echo
 
 from . import kb_inspect, options
 from .faults import Faults
+lazy from ..core.errors import InputError
+lazy from ..core.output import check_folder
+lazy from ..corpora.folders import files_read
+lazy from ..corpora.gold import mentions_as_names
+lazy from ..corpora.reading import is_corpus, read_corpus
+lazy from ..kb import ReadOptions, load_vocabulary
+lazy from ..kb.building import build_vocabulary
+lazy from ..kb.loading import files_of
+lazy from ..kb.vocabulary import KIND
+lazy from ..linking.model import Model
 
 app = Typer(help="Compile and inspect vocabularies.", no_args_is_help=True)
 
@@ -53,16 +63,6 @@ def build(
     ] = None,
 ) -> None:
     """Compile vocabularies into a folder that loads at once."""
-    from ..core.errors import InputError
-    from ..core.output import check_folder
-    from ..corpora.folders import files_read
-    from ..corpora.gold import mentions_as_names
-    from ..corpora.reading import is_corpus, read_corpus
-    from ..kb import ReadOptions, load_vocabulary
-    from ..kb.building import build_vocabulary
-    from ..kb.loading import files_of
-    from ..kb.vocabulary import KIND
-    from ..linking.model import Model
 
     vocabularies = [*sources, *(enrich or ())]
     for file in map(Path, vocabularies):

@@ -1,15 +1,14 @@
 """`genbioel kb info` and `genbioel kb show`."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Typer, echo
 
 from ..core.errors import InputError
 from . import options
-
-if TYPE_CHECKING:
-    from ..kb import Vocabulary
+lazy from ..corpora.document import one_line
+lazy from ..kb import Vocabulary, load_vocabulary
 
 app = Typer()
 _EXAMPLES = 10
@@ -18,7 +17,6 @@ _HIERARCHY_COUNTS = ("parent_links", "unknown_parents")
 
 
 def _line(title: str, text: object) -> None:
-    from ..corpora.document import one_line
 
     echo(one_line(f"{title:<20}{text}"))
 
@@ -27,7 +25,7 @@ def _counted(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} ({count:,})" for name, count in counts.items())
 
 
-def _named(kb: "Vocabulary", row: int) -> dict[str, Any]:
+def _named(kb: Vocabulary, row: int) -> dict[str, Any]:
     return {"id": kb.ids[row], "name": kb.synonyms[kb.first_synonym[row]]}
 
 
@@ -37,7 +35,6 @@ def info(
     as_json: options.Json = False,
 ) -> None:
     """Show a vocabulary's counts, types, top branches and shared names."""
-    from ..kb import load_vocabulary
 
     vocabulary = load_vocabulary(kb)
     facts = {key: value for key, value in vocabulary.facts.items() if key != "fingerprint"}
@@ -73,7 +70,6 @@ def show(
     as_json: options.Json = False,
 ) -> None:
     """Show a concept's names, parents and cross-references."""
-    from ..kb import load_vocabulary
 
     vocabulary = load_vocabulary(kb)
     row = vocabulary.row_of(concept_id.strip())

@@ -4,21 +4,30 @@ import sys
 from collections import Counter
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, echo
+lazy from spacy.language import Language
 
 from ..core.errors import InputError
 from . import options
 from .faults import Faults, warn
-
-if TYPE_CHECKING:
-    from spacy.language import Language
-
-    from ..corpora.document import Document
-    from ..corpora.xrefs import CrossReferences
-    from ..linking.linker import Linker
-    from ..pipeline.recognition import Recognition
+lazy from ..core.files import STANDARD_INPUT, is_unicode, numbered_lines
+lazy from ..core.progress import progress
+lazy from ..corpora.columns import FOR_TERMS, TableRow
+lazy from ..corpora.document import Document, one_line
+lazy from ..corpora.folders import files_read, input_files
+lazy from ..corpora.jsonl import dump_json
+lazy from ..corpora.reading import InputOptions, read_files
+lazy from ..corpora.tabular import aligned
+lazy from ..corpora.writing import check_output, output_format, write_documents
+lazy from ..corpora.xrefs import CrossReferences
+lazy from ..linking.linker import Linker
+lazy from ..mentions.assertion import Asserter
+lazy from ..mentions.mention import Mention
+lazy from ..pipeline.annotating import Annotator
+lazy from ..pipeline.loading import blank_pipeline
+lazy from ..pipeline.recognition import Recognition, recognition_for
 
 _SAMPLE_DOCUMENTS, _TERM_WORDS = 20, 6
 
@@ -26,20 +35,17 @@ Nested = Annotated[bool, Option("--nested", help="Have the finder also give ment
 Cues = Annotated[str | None, Option(help="A TOML file of further cues for assertion.")]
 
 
-def _cross_references(linker: "Linker", sources: list[str] | None) -> "CrossReferences | None":
-    from ..corpora.xrefs import CrossReferences
+def _cross_references(linker: Linker, sources: list[str] | None) -> CrossReferences | None:
 
     return CrossReferences(linker.kb, options.listed(sources)) if sources else None
 
 
-def _blank_pipeline() -> "Language":
-    from ..pipeline.loading import blank_pipeline  # spaCy is slow to import
+def _blank_pipeline() -> Language:
 
     return blank_pipeline()
 
 
-def chosen_recognition(linking: options.Linking, ner: str | None, nested: bool) -> "Recognition":
-    from ..pipeline.recognition import recognition_for
+def chosen_recognition(linking: options.Linking, ner: str | None, nested: bool) -> Recognition:
 
     recognition = recognition_for(linking.kb, ner, linking.settings())
     if nested and recognition.ner is not None:
@@ -47,8 +53,7 @@ def chosen_recognition(linking: options.Linking, ner: str | None, nested: bool) 
     return recognition
 
 
-def _point_to_map(documents: list["Document"]) -> None:
-    from ..corpora.columns import FOR_TERMS, TableRow
+def _point_to_map(documents: list[Document]) -> None:
 
     cells = [one.text for one in documents if isinstance(one.original, TableRow) and one.text.strip()]
     terms = [
@@ -90,12 +95,6 @@ def link(
     cues: Cues = None,
 ) -> None:
     """Find the entities in text, or take its own spans, and link them."""
-    from ..core.progress import progress
-    from ..corpora.columns import TableRow
-    from ..corpora.folders import files_read, input_files
-    from ..corpora.reading import InputOptions, read_files
-    from ..corpora.writing import check_output, output_format, write_documents
-    from ..mentions.assertion import Asserter
 
     format, faults = output_format(format, output, bool(xrefs)), Faults()
     how = InputOptions(input_format, text_column, id_column, spans_key, ignore_spans=ignore_spans)
@@ -111,7 +110,6 @@ def link(
         faults.exit_if_any("nothing is linked")
     if first and isinstance(first[0].original, TableRow):
         _point_to_map(first := [*first, *islice(documents, _SAMPLE_DOCUMENTS)])
-    from ..pipeline.annotating import Annotator  # slow to import
 
     linker = linking.load()
     references = _cross_references(linker, xrefs)
@@ -131,11 +129,6 @@ def lookup(
     as_json: options.Json = False,
 ) -> None:
     """Show the candidates for some terms. A star marks what is linked."""
-    from ..core.files import STANDARD_INPUT, is_unicode, numbered_lines
-    from ..corpora.document import one_line
-    from ..corpora.jsonl import dump_json
-    from ..corpora.tabular import aligned
-    from ..mentions.mention import Mention
 
     if not all(map(is_unicode, terms)):
         raise InputError("a term is not UTF-8 text; check the terminal's encoding")

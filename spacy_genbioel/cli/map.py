@@ -2,25 +2,27 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, echo
 
 from . import options
 from .faults import warn
-
-if TYPE_CHECKING:
-    from ..mapping.layout import Layout
-    from ..mapping.results import Status
-    from ..mapping.sheets import Sheet
+lazy from ..core.output import check_file
+lazy from ..core.progress import progress
+lazy from ..mapping.cells import CellMapper
+lazy from ..mapping.layout import Layout, survey
+lazy from ..mapping.results import COLUMNS, Status
+lazy from ..mapping.rows import mapped_rows
+lazy from ..mapping.sheets import Sheet, open_sheet
+lazy from ..mapping.writing import Output
 
 
 def _rows(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
-def _warn_of_oddities(sheet: "Sheet", layout: "Layout", format: str) -> None:
-    from ..mapping.results import COLUMNS
+def _warn_of_oddities(sheet: Sheet, layout: Layout, format: str) -> None:
 
     for oddity, (line, count) in layout.oddities.items():
         warn(f"{sheet.source}, line {line}{f' and {count - 1:,} more' * (count > 1)}: {oddity}")
@@ -30,8 +32,7 @@ def _warn_of_oddities(sheet: "Sheet", layout: "Layout", format: str) -> None:
         warn("only xlsx output keeps the workbook's other sheets")
 
 
-def _summarize(counts: "Counter[Status]", has_corrections: bool) -> None:
-    from ..mapping.results import Status
+def _summarize(counts: Counter[Status], has_corrections: bool) -> None:
 
     parts = ", ".join(f"{counts[status]:,} {status.value}" for status in Status if counts[status])
     echo(f"Mapped {_rows(counts.total())}{': ' * bool(parts)}{parts}.", err=True)
@@ -58,13 +59,6 @@ def map_sheet(
     id_prefix: Annotated[str | None, Option(help="For SSSOM: the prefix of ids that have none.")] = None,
 ) -> None:
     """Link a spreadsheet's column, and write the sheet back with the concepts beside it."""
-    from ..core.output import check_file
-    from ..core.progress import progress
-    from ..mapping.cells import CellMapper
-    from ..mapping.layout import survey
-    from ..mapping.rows import mapped_rows
-    from ..mapping.sheets import open_sheet
-    from ..mapping.writing import Output
 
     target = Output.of(output, format, id_prefix)
     if output:

@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option, echo
 
 from .faults import warn
-
-if TYPE_CHECKING:
-    from ..linking.linker import Linker
+lazy from ..kb.loading import files_of
+lazy from ..linking.linker import Linker
 
 Kb = Annotated[str, Option(help="A vocabulary file, a compiled folder, mesh, or scispacy:NAME.")]
 Model = Annotated[str | None, Option(help="A model folder or hub name.", show_default="the shipped model")]
@@ -41,7 +40,6 @@ def listed(values: list[str] | None) -> list[str]:
 
 def files_loaded(kb: str, *models: str | None) -> list[str | Path]:
     """The files and folders that a vocabulary and some models are read from, which no output may replace."""
-    from ..kb.loading import files_of
 
     return [Path(__file__).parents[1] / "assets", *files_of(kb), *filter(None, models)]
 
@@ -82,8 +80,7 @@ class Linking:
         """All that the linker is read from, which no output may replace."""
         return [*files_loaded(self.kb, self.model), *(self.corrections or ())]
 
-    def load(self) -> "Linker":
-        from ..linking.linker import Linker
+    def load(self) -> Linker:
 
         with plain_warnings():
             linker = Linker.load(self.kb, self.model, **self.settings())

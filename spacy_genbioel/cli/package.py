@@ -7,6 +7,9 @@ from typer import Argument, Option, echo
 
 from . import options
 from .link import Cues
+lazy from ..pipeline.linking_pipe import LinkingPipe
+lazy from ..pipeline.loading import load
+lazy from ..pipeline.packaging import build_wheel, check_package_name
 
 
 @options.with_linking("device", "precision")  # the wheel is for other machines
@@ -20,9 +23,6 @@ def package(
     version: Annotated[str, Option(help="The wheel's version.")] = "0.1.0",
 ) -> None:
     """Make a wheel of a whole pipeline, with its vocabulary and model, which loads with no network."""
-    from ..pipeline.linking_pipe import LinkingPipe
-    from ..pipeline.loading import load
-    from ..pipeline.packaging import build_wheel, check_package_name
 
     check_package_name(name)
     nlp = load(linking.kb, linking.model, ner=ner, cues=cues, spans_key=spans_key, **linking.settings())

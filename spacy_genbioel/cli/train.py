@@ -2,15 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option, echo
 
 from . import options
 from .faults import Faults
-
-if TYPE_CHECKING:
-    from ..train.settings import TrainSettings
+lazy from ..core.output import check_folder
+lazy from ..kb import load_vocabulary
+lazy from ..train import stages
+lazy from ..train.reviewed import read_training_data
+lazy from ..train.settings import TrainSettings, read_settings
 
 Output = Annotated[Path, Option("--output", "-o", help="The model folder to write.")]
 Config = Annotated[Path | None, Option(help="A TOML file of training settings.")]
@@ -20,15 +22,13 @@ Seed = Annotated[int | None, Option(help="The same seed gives the same model.")]
 LocalRank = Annotated[int | None, Option("--local_rank", hidden=True)]
 
 
-def _settings(config: Path | None, max_steps: int | None, seed: int | None) -> "TrainSettings":
-    from ..train.settings import read_settings
+def _settings(config: Path | None, max_steps: int | None, seed: int | None) -> TrainSettings:
 
     overrides: dict[str, Any] = {} if max_steps is None else {"steps": max_steps, "max_epochs": 0}
     return read_settings(config, **overrides | ({} if seed is None else {"seed": seed}))
 
 
 def _check_output(output: Path, reads: list[str | Path | None]) -> None:
-    from ..core.output import check_folder
 
     check_folder(output, "model", reads)
 
@@ -45,8 +45,6 @@ def pretrain(
     """Teach the model a vocabulary, from its synonyms and definitions alone. Run it again to resume."""
     settings = _settings(config, max_steps, seed)
     _check_output(output, [*options.files_loaded(kb, model), config])
-    from ..kb import load_vocabulary
-    from ..train import stages
 
     stages.pretrain(load_vocabulary(kb), output, model, settings)
     echo(f"Done. Use it with --model {output}")
@@ -68,8 +66,6 @@ def finetune(
     local_rank: LocalRank = None,
 ) -> None:
     """Train the model on annotated mentions, and refit its ranker. Run it again to resume."""
-    from ..kb import load_vocabulary
-    from ..train.reviewed import read_training_data
 
     settings = _settings(config, max_steps, seed)
     _check_output(output, [*options.files_loaded(kb, model), config, *train, *(dev or ())])
@@ -78,7 +74,6 @@ def finetune(
         corpus, held_out, corrections = read_training_data(
             train, dev or [], vocabulary, input_format, spans_key, faults
         )
-    from ..train import stages
 
     files, dev_files = ([path.name for path in paths] for paths in (train, dev or []))
     stages.finetune(vocabulary, corpus, held_out, output, model, settings, files, dev_files, corrections)

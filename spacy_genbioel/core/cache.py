@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import xxhash
 from filelock import FileLock
@@ -18,8 +17,6 @@ from .output import WriteError, scratch_folder, writing_file
 _LAYOUT = 3  # raised whenever what is cached changes, so that no release reads another's entries
 _SECOND = 10**9
 _CLOCK_TICK = _SECOND // 50  # file times advance at least this often, where they are not whole seconds
-
-_Opened = TypeVar("_Opened")
 
 
 class UnwritableCache(InputError):
@@ -41,7 +38,9 @@ def file_digest(path: Path) -> str:
         raise InputError(f"cannot be read: {error.strerror}", path) from None
 
 
-def cached(kind: str, key: object, write: Callable[[Path], None], open_folder: Callable[[Path], _Opened]) -> _Opened:
+def cached[Opened](
+    kind: str, key: object, write: Callable[[Path], None], open_folder: Callable[[Path], Opened]
+) -> Opened:
     """Open the cache's folder for `key`. `write` saves it the first time, and again if it turns out to be damaged."""
     root = _root()
     folder = root / f"{kind}-{_digest(key)}"

@@ -61,7 +61,7 @@ class Source:
         self._kept: bytes | None = None
 
     @classmethod
-    def of(cls, source: "Path | Source") -> "Source":
+    def of(cls, source: Path | Source) -> Source:
         return source if isinstance(source, Source) else cls(source)
 
     def __fspath__(self) -> str:
@@ -124,7 +124,7 @@ class Source:
     def _naming(self) -> Iterator[None]:
         try:
             yield
-        except (gzip.BadGzipFile, EOFError, lzma.LZMAError, zlib.error):  # their messages can quote the file
+        except gzip.BadGzipFile, EOFError, lzma.LZMAError, zlib.error:  # their messages can quote the file
             cause = f"cannot be read: it is cut short, damaged, or not compressed as {self.path.suffix}"
             raise InputError(cause, self) from None
         except OSError as error:
@@ -244,7 +244,7 @@ def xml_records(
             raise InputError(f"invalid XML: {ErrorString(error.code)}", source, error.position[0]) from None
         except InputError:
             raise
-        except (ValueError, LookupError):
+        except ValueError, LookupError:
             raise InputError("the XML declares an encoding that is not read; save it as UTF-8", source, 1) from None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -10,23 +10,22 @@ from numba.extending import register_jitable
 
 from .kernel_cache import KernelCache
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 NOTHING = -1
 _ITEM_MASK = (1 << 32) - 1
 
 
-def compiled(function: _Function) -> _Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Machine code, made at the first call and kept on disk. It does not check its indices."""
     kernel: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # nowhere to write; each process then compiles for itself
         kernel._cache = KernelCache(function)
-    return cast(_Function, kernel)
+    return cast(Function, kernel)
 
 
-def inlined(function: _Function) -> _Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of compiled loops that makes and returns no array. Counting references would take most of its time."""
-    return cast(_Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
 
 
 def frozen(values: np.ndarray) -> np.ndarray:

@@ -16,6 +16,11 @@ from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile, is_zipfile
 
+lazy from openpyxl.reader.excel import ExcelReader
+lazy from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
+lazy from openpyxl.utils import get_column_letter
+lazy from openpyxl.utils.datetime import from_excel
+
 from .errors import InputError
 from .files import Source, is_unicode, opened, plain_name
 from .xml_parts import batches, listed, named, parse, prefix_of
@@ -56,7 +61,7 @@ def naming_damage(source: Source) -> Iterator[None]:
     """Damage comes as whatever the zip, XML or number parsing raised."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception:
         raise InputError("the workbook is damaged; open it in a spreadsheet and save it again", source) from None
@@ -72,7 +77,6 @@ def row_number(row: Element, previous: int) -> int:
 
 @cache
 def _places() -> dict[str, int]:
-    from openpyxl.utils import get_column_letter
 
     return {get_column_letter(place + 1): place for place in range(MAX_COLUMNS)}
 
@@ -107,7 +111,6 @@ class Workbook:
     """An open workbook. A pipe or a compressed file is first read into memory."""
 
     def __init__(self, source: Source, content: IO[bytes] | None = None) -> None:
-        from openpyxl.reader.excel import ExcelReader
 
         self.source = source
         if content is None and (Source(source.path).is_pipe or plain_name(source).name != source.name.lower()):
@@ -151,7 +154,7 @@ class Workbook:
             yield from batches(stream, self.source, "sheetData")
 
     @cached_property
-    def _strings(self) -> tuple[bytearray, "array[int]"]:
+    def _strings(self) -> tuple[bytearray, array[int]]:
         """The table of the workbook's distinct texts, end to end, which takes a fraction of a list's memory."""
         text, ends = bytearray(), array("q", [0])
         if part := self._part("sharedStrings"):
@@ -165,7 +168,6 @@ class Workbook:
     @cached_property
     def _formats(self) -> list[tuple[bool, bool, int]]:
         """Whether each style shows a date, whether a duration, and the digits that it pads to, as 000 does."""
-        from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 
         styles = self.tree(self.styles_part) if self.styles_part else Element("styleSheet")
         codes = BUILTIN_FORMATS | {
@@ -182,8 +184,6 @@ class Workbook:
         number = float(written)
         is_date, is_duration, digits = self._formats[style] if style < len(self._formats) else (False, False, 0)
         if is_date and 0 <= number < 2_958_466 - 1_462:  # a later one is past the year 9999
-            from openpyxl.utils.datetime import from_excel
-
             moment = from_excel(number, self._epoch, is_duration)
             return Value(moment.date() if isinstance(moment, datetime) and moment.time() == time() else moment)
         if abs(number) >= 1e15:
@@ -232,7 +232,6 @@ class Workbook:
 
 
 def _without_long_numbers(rows: Rows, source: Source) -> Rows:
-    from openpyxl.utils import get_column_letter
 
     for line, cells in rows:
         for place, cell in enumerate(cells, 1):

@@ -60,7 +60,7 @@ class _Block:
     start: int = 0  # in the document's text
 
     @cached_property
-    def _byte_offsets(self) -> "array[int] | None":
+    def _byte_offsets(self) -> array[int] | None:
         if not self.counts_bytes or self.text.isascii():
             return None
         return array("q", accumulate((len(character.encode()) for character in self.text), initial=0))
@@ -145,7 +145,7 @@ def _fits(block: _Block, offset: int) -> bool:
             text = block.text.encode() if block.counts_bytes else block.text
             mention = _text(note).encode() if block.counts_bytes else _text(note)
             return within >= 0 and text[within : within + len(mention)] == mention
-        except (InputError, IndexError):  # named when the annotation is read
+        except InputError, IndexError:  # named when the annotation is read
             break
     return False
 

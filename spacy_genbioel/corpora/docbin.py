@@ -89,7 +89,7 @@ def _docs(source: Source) -> Iterator[Doc]:
 def _annotation(place: int, span: Span, text: str) -> Annotation:
     try:
         ids = tuple(map(str, link_of(span).ids))
-    except (KeyError, ValueError, TypeError):
+    except KeyError, ValueError, TypeError:
         raise InputError("its stored link is damaged") from None
     offsets = checked_span(text, span.start_char, span.end_char)
     return Annotation(*offsets, span.label_, ids if len(ids) > 1 else split_ids(span.kb_id_), place=place)

@@ -25,6 +25,7 @@ from .gsc import read_gsc
 from .jsonl import read_jsonl
 from .link_rows import is_link_header
 from .pubtator import is_pubtator, read_pubtator
+lazy from .docbin import read_docbin
 
 MAX_SPAN_LAYERS = 20
 _BY_SUFFIX = {".ann": "brat", ".concept": "biosyn", ".spacy": "spacy", ".xlsx": "csv", ".pubtator": "pubtator"}
@@ -61,7 +62,6 @@ def _read_text(source: Source, name: str, _: InputOptions) -> Records:
 
 
 def _read_docbin(source: Source, name: str, options: InputOptions) -> Records:
-    from .docbin import read_docbin  # spaCy is slow to import
 
     return read_docbin(source, name, options.spans_key)
 

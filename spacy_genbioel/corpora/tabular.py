@@ -58,7 +58,7 @@ def write_tsv(documents: Iterable[Document], stream: TextIO, xrefs: CrossReferen
 
 def aligned(rows: list[tuple[str, ...]]) -> str:
     widths = [min(48, max(map(len, column))) for column in zip(*rows, strict=True)]
-    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+    return "".join("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() + "\n" for row in rows)
 
 
 def write_table(documents: Iterable[Document], stream: TextIO, xrefs: CrossReferences | None) -> None:

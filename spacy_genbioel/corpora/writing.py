@@ -7,7 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
+
+lazy import spacy
+lazy from spacy.language import Language
 
 from ..core.errors import InputError
 from ..core.output import Reads, check_file, check_folder, writing_text
@@ -23,15 +26,13 @@ from .phenopacket import Packets, is_folder_of_packets, write_packet_folder, wri
 from .pubtator import write_pubtator
 from .tabular import write_table, write_tsv
 from .xrefs import CrossReferences
-
-if TYPE_CHECKING:
-    from spacy.language import Language
+lazy from .docbin import write_docbin
+lazy from .page import write_html
 
 _BY_SUFFIX = {"xml": "bioc", "json": "bioc-json", "ndjson": "jsonl", "htm": "html", "txt": "table", "": "table"}
 
 
-def _blank_pipeline() -> "Language":
-    import spacy  # slow to import
+def _blank_pipeline() -> Language:
 
     return spacy.blank("en")
 
@@ -39,7 +40,7 @@ def _blank_pipeline() -> "Language":
 @dataclass
 class _Job:
     xrefs: CrossReferences | None
-    get_tokenizer: Callable[[], "Language"]
+    get_tokenizer: "Callable[[], Language]"  # noqa: UP037 (a dataclass evaluates it, which would import spaCy)
     kb: Vocabulary | None
     suffix: str  # the output's
     lost: Counter[str] = field(default_factory=Counter)
@@ -51,13 +52,11 @@ class _Job:
 
 
 def _write_html(documents: Iterable[Document], stream: TextIO, _: _Job) -> None:
-    from .page import write_html
 
     write_html(documents, stream)
 
 
 def _write_docbin(documents: Iterable[Document], path: Path, job: _Job) -> None:
-    from .docbin import write_docbin
 
     write_docbin(documents, path, job.get_tokenizer(), job.lost)
 
@@ -152,7 +151,7 @@ def write_documents(
     format: str,
     output: Path | None = None,
     xrefs: CrossReferences | None = None,
-    get_tokenizer: Callable[[], "Language"] = _blank_pipeline,
+    get_tokenizer: Callable[[], Language] = _blank_pipeline,
     kb: Vocabulary | None = None,
 ) -> Counter[str]:
     """Returns what the documents held that the output does not, with counts."""

@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
-
-if TYPE_CHECKING:
-    from ..kb import Vocabulary
+lazy from ..kb import Vocabulary
 
 _SOURCES_LISTED = 20
 _SPELLINGS = {
@@ -30,7 +27,7 @@ def _source_key(source: str) -> str:
 
 
 class CrossReferences:
-    def __init__(self, kb: "Vocabulary", sources: Iterable[str]) -> None:
+    def __init__(self, kb: Vocabulary, sources: Iterable[str]) -> None:
         self.sources = tuple(dict.fromkeys(sources))
         self._kb = kb
         self._keys = {source: _source_key(source) for source in kb.facts["xref_sources"]}

@@ -55,7 +55,7 @@ def _compact(
                 for place in range(len(total)):
                     total[place] += scales[gram] * np.float32(table[gram, place])
             for value in total:
-                largest = max(largest, abs(value))
+                largest = max(largest, abs(float(value)))
             found_scales[word] = largest / len(own) / 127
             for place in range(len(total)):
                 found[word, place] = np.rint(total[place] * (127 / largest))

@@ -34,7 +34,7 @@ class Counts(NamedTuple):
     def f1(self) -> float:
         return 2 * self.right / max(1, self.found + self.gold)
 
-    def plus(self, found: AbstractSet[object], gold: AbstractSet[object]) -> "Counts":
+    def plus(self, found: AbstractSet[object], gold: AbstractSet[object]) -> Counts:
         return Counts(self.right + len(found & gold), self.found + len(found), self.gold + len(gold))
 
     def figures(self) -> dict[str, Any]:

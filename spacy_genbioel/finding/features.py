@@ -50,7 +50,7 @@ class Names(NamedTuple):
     conjunctions: np.ndarray
 
     @classmethod
-    def of(cls, kb: Vocabulary, classes: np.ndarray) -> "Names":
+    def of(cls, kb: Vocabulary, classes: np.ndarray) -> Names:
         own = (kb.synonym_concepts, kb.first_synonym, kb.synonym_kinds, kb.synonym_sources, kb.children.offsets)
         return cls(kb.name_synonyms.offsets, kb.name_synonyms.values, *own, classes, word_hashes(_CONJUNCTIONS))
 

@@ -64,7 +64,13 @@ class FinderModel(NamedTuple):
             arrays = load_file(model_folder / WEIGHTS_NAME)
             own = ({key.removeprefix(f"{name}/"): values for key, values in arrays.items()} for name in cls._fields)
             return cls(
-                *map(SpanModel, own, (float(stored["thresholds"][name]) for name in cls._fields), ((), MESH_LABELS))
+                *map(
+                    SpanModel,
+                    own,
+                    (float(stored["thresholds"][name]) for name in cls._fields),
+                    ((), MESH_LABELS),
+                    strict=False,
+                )
             )
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"is missing, truncated or damaged ({error})", model_folder / WEIGHTS_NAME) from None

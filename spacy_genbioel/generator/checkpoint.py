@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
+lazy from transformers import BartTokenizer
 
 from ..core.errors import InputError, describe_invalid
 from ..core.files import read_json, read_versioned_json, write_json
@@ -95,8 +96,6 @@ class Checkpoint:
             except Exception as error:  # tokenizers raises nothing narrower
                 raise InputError(f"is damaged or truncated: {error}", path) from None
         elif (self.base_folder / "merges.txt").exists():
-            from transformers import BartTokenizer
-
             tokenizer = BartTokenizer.from_pretrained(self.base_folder).backend_tokenizer
         else:
             raise InputError("has no tokenizer.json, nor vocab.json with merges.txt", self.base_folder)

@@ -29,11 +29,11 @@ class Paths(NamedTuple):
     log_probs: np.ndarray
     lengths: np.ndarray
 
-    def take(self, which: np.ndarray) -> "Paths":
+    def take(self, which: np.ndarray) -> Paths:
         return Paths(self.mentions[which], self.nodes[which], self.log_probs[which], self.lengths[which])
 
     @staticmethod
-    def joined(parts: list["Paths"]) -> "Paths":
+    def joined(parts: list[Paths]) -> Paths:
         return Paths(*map(np.concatenate, zip(*parts, strict=True)))
 
 

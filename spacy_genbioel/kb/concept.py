@@ -36,9 +36,9 @@ class Concept:
     xrefs: tuple[str, ...] = ()  # as `SOURCE:code`
     kinds: tuple[str, ...] = ()  # one of `KINDS` for each name; by default the first is preferred and the rest exact
     name_sources: tuple[str, ...] = ()  # for each name, where it was borrowed from; "" for the vocabulary's own
-    _replaced: InitVar["Concept | None"] = None  # set by `dataclasses.replace` alone; see below
+    _replaced: InitVar[Concept | None] = None  # set by `dataclasses.replace` alone; see below
 
-    def __post_init__(self, _replaced: "Concept | None") -> None:
+    def __post_init__(self, _replaced: Concept | None) -> None:
         if str in map(type, (self.names, self.alt_ids, self.types, self.parents, self.xrefs)):
             raise TypeError("a concept's names, ids and types are sequences of strings, not one string")
         if _replaced is not None and _replaced.names != self.names:
@@ -53,7 +53,7 @@ class Concept:
         elif len(self.name_sources) != count:
             raise ValueError('each name needs one source, which is "" for the vocabulary\'s own')
 
-    def _follow_names(self, old: "Concept") -> None:
+    def _follow_names(self, old: Concept) -> None:
         """Let the names that stay keep their kinds and sources, unless new ones were given."""
         known = old.labels()
         labels = [known.get(name, ("exact", "")) for name in self.names]

@@ -84,7 +84,7 @@ class Hierarchy:
             reached = walker.reach(removed)
             return reached[is_kept[reached]].tolist()
 
-        for row in np.flatnonzero(is_kept):
+        for row in map(int, np.flatnonzero(is_kept)):
             parents = self.parents.row(row).tolist()
             yield [kept for parent in parents for kept in ([parent] if is_kept[parent] else standing_for(parent))]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ..core.cache import UnwritableCache, cached, file_digest
 from ..core.errors import InputError
@@ -24,8 +24,6 @@ _BUILT_IN = {"mesh": Path(__file__).parents[1] / "assets" / "mesh" / "mesh.jsonl
 _RECORD_START = re.compile(rb'{\s*"format_version":')
 
 KbSource = str | PathLike[str] | Vocabulary | Iterable[Concept | dict[str, Any]] | Mapping[str, Any]
-
-_Index = TypeVar("_Index", bound=Index)
 
 
 def _locate(source: str | PathLike[str]) -> Path:
@@ -107,9 +105,9 @@ def _may_cache(vocabulary: Vocabulary) -> bool:
     return vocabulary.folder is not None and not vocabulary.holds_mentions
 
 
-def load_derived(
-    vocabulary: Vocabulary, name: str, open_folder: Callable[[Path, Vocabulary], _Index], build: Callable[[], _Index]
-) -> _Index:
+def load_derived[Derived: Index](
+    vocabulary: Vocabulary, name: str, open_folder: Callable[[Path, Vocabulary], Derived], build: Callable[[], Derived]
+) -> Derived:
     """Something built over a vocabulary: the one saved with it under `name`, or else a cached or new one."""
     if vocabulary.folder and (vocabulary.folder / name).is_dir():
         return open_folder(vocabulary.folder / name, vocabulary)

@@ -59,7 +59,7 @@ class Restriction:
             raise InputError(f"no concept under {', '.join(self.under)} has the type {' or '.join(self.types)}")
         concepts = []
         for row, parents in zip(np.flatnonzero(allowed), kb.hierarchy.parents_among(allowed), strict=True):
-            concept, ids = kb.concept(row), tuple(map(kb.ids.__getitem__, parents))
+            concept, ids = kb.concept(int(row)), tuple(map(kb.ids.__getitem__, parents))
             concepts.append(concept if concept.parents == ids else replace(concept, parents=ids))
         restricted = compile_vocabulary(concepts, kb.facts["sources"])
         restricted.facts |= self._facts

@@ -20,7 +20,7 @@ def decide(queries: Queries, candidates: Candidates, k: int, threshold: float) -
 
     ids = kb.ids.texts(kept.concept)
     names, synonyms = kb.synonyms.texts(kb.first_synonym[kept.concept]), kb.synonyms.texts(kept.synonym)
-    rows = list(map(Candidate, ids, names, synonyms, kept.score.tolist()))
+    rows = list(map(Candidate, ids, names, synonyms, kept.score.tolist(), strict=False))
     bounds = kept.query.searchsorted(np.arange(len(queries) + 1)).tolist()
     counts = np.bincount(kept.query[is_linked], minlength=len(queries)).tolist()
     return [

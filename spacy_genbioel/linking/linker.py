@@ -171,5 +171,5 @@ class Linker:
         for mentions, own, own_places in zip(linkable, flags, places, strict=True):
             links = map(decided.__getitem__, own_places)
             if self.corrections:
-                links = map(self._with_verdict, mentions, links)
+                links = map(self._with_verdict, mentions, links, strict=False)
             yield [next(links) if flag else Link() for flag in own]

@@ -67,7 +67,7 @@ class Matcher:
         """For each (text, label)."""
         kb, types, names = self.indexes.kb, self.indexes.labels, [normalize(text) for text, _ in spans]
         found, labels = _synonyms(kb, names), [label for _, label in spans]
-        answers = list(map(self._answer, (text for text, _ in spans), names, found))
+        answers = list(map(self._answer, (text for text, _ in spans), names, found, strict=False))
         concepts = kb.synonym_concepts[np.maximum(answers, 0)]
         disagreements = (types.agreement(labels, np.arange(len(spans)), concepts) == DISAGREES).tolist()
         known = set(filter(types.is_known, set(labels)))

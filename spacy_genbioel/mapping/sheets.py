@@ -122,7 +122,7 @@ def _naming_encoding(source: Source, encoding: str | None) -> Iterator[None]:
 def _start_of(source: Source, encoding: str | None) -> str:
     try:
         return source.start().decode(encoding or _UTF8, "replace").removeprefix("\ufeff")
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise InputError(f"--encoding: {encoding} is not the name of a text encoding") from None
 
 

@@ -30,7 +30,7 @@ class Output(NamedTuple):
     id_prefix: str | None = None
 
     @classmethod
-    def of(cls, path: Path | None, chosen: str | None, id_prefix: str | None = None) -> "Output":
+    def of(cls, path: Path | None, chosen: str | None, id_prefix: str | None = None) -> Output:
         name = path.name.lower() if path else ""
         suffix = "sssom" if name.endswith(".sssom.tsv") else Path(name).suffix[1:]
         format = (chosen or _BY_SUFFIX.get(suffix, suffix)).lower()

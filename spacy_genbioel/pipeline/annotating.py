@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+lazy from spacy.language import Language
 
 from ..corpora.document import Annotation, Document
 from ..corpora.gold import document_mentions
@@ -11,9 +12,7 @@ from ..linking.link import NO_MENTION, Link
 from ..linking.linker import Linker
 from ..mentions.assertion import Asserter
 from .recognition import Recognition
-
-if TYPE_CHECKING:
-    from spacy.language import Language
+lazy from .loading import load_ner
 
 _CHARS_PER_ROUND = 2_000_000
 _CHARS_PER_PIECE = 20_000  # an NER's memory grows with the text that it reads at once
@@ -43,7 +42,7 @@ def _pieces(text: str) -> Iterator[tuple[int, str]]:
     yield start, text[start:]
 
 
-def find_entities(nlp: "Language", documents: list[Document], spans_key: str | None = None) -> None:
+def find_entities(nlp: Language, documents: list[Document], spans_key: str | None = None) -> None:
     """Add the pipeline's spans to each document."""
     pieces = [(document, start, piece) for document in documents for start, piece in _pieces(document.text)]
     with nlp.memory_zone():  # or the vocabulary would keep every word that it ever saw
@@ -79,8 +78,7 @@ class Annotator:
     overwrite: bool = True
 
     @cached_property
-    def _ner(self) -> "Language":
-        from .loading import load_ner  # spaCy is slow to import
+    def _ner(self) -> Language:
 
         assert self.recognition.ner is not None
         return load_ner(self.recognition.ner)

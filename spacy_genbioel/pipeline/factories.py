@@ -7,6 +7,13 @@ from spacy.pipeline import Pipe
 from spacy.util import registry
 from thinc.api import Model
 
+lazy from ..linking.settings import LinkerSettings
+lazy from .assertion import GenBioELAssertion
+lazy from .finder import GenBioELFinder
+lazy from .linker import GenBioELLinker
+lazy from .tagger import GenBioELTagger
+lazy from .tagger_model import build_tagger_model
+
 LINKER = "genbioel_linker"
 FINDER = "genbioel_finder"
 ASSERTION = "genbioel_assertion"
@@ -50,9 +57,6 @@ def _linking_factory(factory: str) -> Callable[..., Pipe]:
         device: str,
         precision: str,
     ) -> Pipe:
-        from ..linking.settings import LinkerSettings
-        from .finder import GenBioELFinder
-        from .linker import GenBioELLinker
 
         settings = LinkerSettings.of(
             mode=mode,
@@ -91,7 +95,6 @@ make_finder = Language.factory(
     ASSERTION, requires=["doc.ents"], assigns=["span._.assertion"], default_config={"cues": None, "language": None}
 )
 def make_assertion(nlp: Language, name: str, cues: str | dict | None, language: str | None) -> Pipe:
-    from .assertion import GenBioELAssertion
 
     return GenBioELAssertion(name, cues, language)
 
@@ -108,7 +111,6 @@ def make_tagger_model(
     frozen_layers: int = 0,
 ) -> Model:
     """No `kernel_sizes` leaves out the CNN, and `lstm_width` 0 the BiLSTM."""
-    from .tagger_model import build_tagger_model
 
     return build_tagger_model(tok2vec, width, kernel_sizes, channels, lstm_width, dropout, rate_factor, frozen_layers)
 
@@ -135,6 +137,5 @@ def make_tagger_model(
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_tagger(nlp: Language, name: str, model: Model) -> Pipe:
-    from .tagger import GenBioELTagger
 
     return GenBioELTagger(nlp.vocab, model, name)

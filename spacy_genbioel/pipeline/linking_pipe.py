@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -18,10 +18,8 @@ from ..linking.linker import KB_FOLDER, MODEL_FOLDER, Linker
 from ..linking.settings import LinkerSettings
 from .extensions import register_extensions
 
-_Prediction = TypeVar("_Prediction")
 
-
-class LinkingPipe(Pipe, Generic[_Prediction]):
+class LinkingPipe[Prediction](Pipe):
     """Opens no file until it is first used, because `spacy.load` makes it before it calls `from_disk`."""
 
     def __init__(
@@ -60,10 +58,10 @@ class LinkingPipe(Pipe, Generic[_Prediction]):
     def _check_labels(self) -> None:
         """Called once, before loading."""
 
-    def predict(self, docs: Sequence[Doc]) -> list[_Prediction]:
+    def predict(self, docs: Sequence[Doc]) -> list[Prediction]:
         raise NotImplementedError
 
-    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[_Prediction]) -> None:
+    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Prediction]) -> None:
         raise NotImplementedError
 
     def initialize(

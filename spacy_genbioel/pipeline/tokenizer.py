@@ -34,7 +34,7 @@ class BoundedTokenizer(Tokenizer):
         return Doc.from_docs(pieces, ensure_whitespace=False, attrs=["ORTH", "NORM"])
 
     @classmethod
-    def like(cls, other: Tokenizer) -> "BoundedTokenizer":
+    def like(cls, other: Tokenizer) -> BoundedTokenizer:
         affixes = other.prefix_search, other.suffix_search, other.infix_finditer
         matches = other.token_match, other.url_match
         return cls(other.vocab, other.rules, *affixes, *matches, other.faster_heuristics, _CACHED_WORDS)

@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import save
 from torch import Tensor
 from torch.nn import functional
+lazy from transformers import AutoModel, AutoTokenizer
 
 from ..core.arrays import locate
 from ..core.errors import InputError
@@ -41,7 +42,6 @@ class SentenceEncoder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        from transformers import AutoModel, AutoTokenizer
 
         try:
             revision = revision_of(self._source)

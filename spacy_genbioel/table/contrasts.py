@@ -37,7 +37,7 @@ class Contrasts:
         try:
             contrasts.omission_table()
             contrasts.alike_pairs()
-        except (AttributeError, TypeError, ValueError):
+        except AttributeError, TypeError, ValueError:
             raise InputError('its "omissions" or "alike" are damaged', model_folder / FILE_NAME) from None
         return contrasts
 

@@ -86,12 +86,12 @@ class Indexes:
         return self.word_vectors.root_keys(["no", "non", "not", "without", "except", "excluding"])
 
     @cached_property
-    def rival_roots(self) -> "Callable[[str], array[int]]":
+    def rival_roots(self) -> Callable[[str], array[int]]:
         """For a stem and each rival, three numbers: their roots' keys, and a kind (0 word, 1 clearest, 2 prefix)."""
         contrasts, root_key = self.contrasts, self.word_vectors.root_key
 
         @lru_cache(maxsize=1 << 15)
-        def of_stem(stem: str) -> "array[int]":
+        def of_stem(stem: str) -> array[int]:
             words, own, found = contrasts.rivals(stem), root_key(stem), array("q")
             for place, word in enumerate(words + contrasts.with_other_prefix(stem)):
                 is_prefixed = place >= len(words) or differ_by_prefix(stem, word)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from .surroundings import Surroundings
 NO_ROW = -1
 _NEAR_WORDS = 3
 _CONTEXT_WORDS = 6
-
-_Value = TypeVar("_Value")
 
 
 class Query(NamedTuple):
@@ -51,10 +49,10 @@ class Queries:
     def __len__(self) -> int:
         return len(self.items)
 
-    def take(self, rows: np.ndarray) -> "Queries":
+    def take(self, rows: np.ndarray) -> Queries:
         return Queries([self.items[row] for row in rows.tolist()], self.indexes)
 
-    def once(self, compute: Callable[["Queries"], _Value]) -> _Value:
+    def once[Value](self, compute: Callable[[Queries], Value]) -> Value:
         """What a source or a feature derives from the whole batch, computed only the first time."""
         if compute not in self._computed:
             self._computed[compute] = compute(self)

@@ -15,7 +15,7 @@ Stage = Callable[[Queries, Candidates], Candidates]  # adds rows or columns, or 
 class Chain(tuple[Stage, ...]):
     """One stage after another."""
 
-    def __new__(cls, *stages: Stage) -> "Chain":
+    def __new__(cls, *stages: Stage) -> Chain:
         return super().__new__(cls, stages)
 
     def __call__(self, queries: Queries, candidates: Candidates | None = None) -> Candidates:
@@ -28,7 +28,7 @@ class Chain(tuple[Stage, ...]):
 class Retrieve(tuple[Retriever, ...]):
     """Adds the rows that some retrievers find."""
 
-    def __new__(cls, *retrievers: Retriever) -> "Retrieve":
+    def __new__(cls, *retrievers: Retriever) -> Retrieve:
         return super().__new__(cls, retrievers)
 
     def __call__(self, queries: Queries, candidates: Candidates) -> Candidates:

@@ -27,7 +27,7 @@ class Tokenized(NamedTuple):
     has_unrelated: bool  # whether the last name is
 
     @classmethod
-    def of(cls, example: Example, codec: Codec) -> "Tokenized":
+    def of(cls, example: Example, codec: Codec) -> Tokenized:
         source, prompt = codec.encode(example.passage)
         nodes: dict[tuple[int, int], int] = {}
         names = []

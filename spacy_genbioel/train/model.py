@@ -78,8 +78,7 @@ class NameModel(BartForConditionalGeneration):
         hidden = functional.dropout(hidden, decoder.dropout, self.training)
         own, cross = (_HIDDEN * (sees == 0)[:, None].to(hidden.dtype) for sees in (ancestry, is_source[:, None]))
         for layer in decoder.layers:
-            output = layer(hidden, own, encoded, encoder_attention_mask=cross, use_cache=False)
-            hidden = output[0] if isinstance(output, tuple) else output  # a tuple in transformers 5.2
+            hidden = layer(hidden, own, encoded, encoder_attention_mask=cross, use_cache=False)
         return hidden
 
     def _logits(self, hidden: Tensor, targets: Tensor, sources: Tensor) -> tuple[Tensor, Tensor]:

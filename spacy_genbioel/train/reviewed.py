@@ -62,7 +62,7 @@ class _Reader:
                 return None
             reviews = reviews_in(source, on_bad_line=lambda _: None)  # the corpus reader names it
             first = next(reviews)
-        except (InputError, StopIteration):  # it is in another format, or nobody has reviewed it
+        except InputError, StopIteration:  # it is in another format, or nobody has reviewed it
             return None
         # In any corpus, an annotator's id can be one that the vocabulary lacks.
         usable = (one for one in chain([first], reviews) if not one.is_edit or all(map(self._kb.__contains__, one.ids)))

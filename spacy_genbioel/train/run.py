@@ -133,13 +133,13 @@ def _arguments(settings: TrainSettings, work: Path) -> TrainingArguments:
         logging_steps=max(1, settings.steps // 20),
         remove_unused_columns=False,
         dataloader_num_workers=settings.workers,
+        dataloader_multiprocessing_context="fork" if settings.workers else None,  # so that they share the indexes
         # A worker must be a whole pool ahead, or the GPU would wait while it makes the next.
         dataloader_prefetch_factor=BATCHES_PER_POOL if settings.workers else None,
         dataloader_pin_memory=hardware.device.type == "cuda",
         disable_tqdm=False,
         report_to="none",
     )
-    arguments.dataloader_multiprocessing_context = "fork" if settings.workers else None
     if arguments.n_gpu > 1:
         # DataParallel would cut each tensor of a batch by rows, and decoder rows refer to encoder rows by number.
         launch = f"torchrun --nproc-per-node {arguments.n_gpu} -m spacy_genbioel"

@@ -82,6 +82,6 @@ def read_graphs(graphs: Any, source: Source, options: ReadOptions, left_out: Lef
         terms = [term for graph in graphs for term in _terms(graph, left_out)]
     except KeyError as error:
         raise InputError(f"is not OBO Graph JSON: a node or an edge lacks its {error}", source) from None
-    except (AttributeError, TypeError):
+    except AttributeError, TypeError:
         raise InputError("is not OBO Graph JSON: a graph holds a value of the wrong type", source) from None
     return concepts_of(terms, options, left_out)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+lazy from scispacy import linking_utils
+
 from ...core.cache import file_digest
 from ...core.errors import InputError
 from ..concept import Concept
@@ -33,7 +35,6 @@ def scispacy_key(source: str) -> list[str]:
 
 def read_scispacy(source: str) -> Iterator[Concept]:
     is_file = bool(scispacy_key(source)[-1])
-    from scispacy import linking_utils
 
     name = source.removeprefix(SCISPACY_PREFIX)
     if name not in _LOADERS and not is_file:

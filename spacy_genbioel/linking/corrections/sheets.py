@@ -9,6 +9,8 @@ from io import BytesIO
 from itertools import pairwise
 from typing import IO, NamedTuple
 
+lazy from ftfy import guess_bytes
+
 from ...core.errors import InputError
 from ...core.files import Source
 from ...core.tables import Table, header_key, read_tables
@@ -106,7 +108,6 @@ class _InUtf8(Source):
     is_pipe = False
 
     def __init__(self, source: Source) -> None:
-        from ftfy import guess_bytes
 
         super().__init__(source.path)
         with source.opened() as stream:

@@ -185,7 +185,7 @@ class Asserter:
         self.cues, self.language = read_cues(cues), language
         self._lexicons: dict[str, Lexicon] = {}
 
-    def __reduce__(self) -> tuple[type["Asserter"], tuple[Cues, str | None]]:
+    def __reduce__(self) -> tuple[type[Asserter], tuple[Cues, str | None]]:
         return type(self), (self.cues, self.language)
 
     def _lexicon(self, words: bytes) -> Lexicon:

@@ -100,7 +100,7 @@ class Features:
     names: tuple[str, ...]
 
     @classmethod
-    def among(cls, names: Iterable[str]) -> "Features":
+    def among(cls, names: Iterable[str]) -> Features:
         """For a ranker's inputs, some of which other stages provide."""
         return cls(tuple(name for name in dict.fromkeys(names) if name in feature.entries))
 
