@@ -9,7 +9,7 @@ demo: $(VENV)/installed
 	@$(BIN)/genbioel link examples/note.txt
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

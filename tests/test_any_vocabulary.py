@@ -155,3 +155,15 @@ def test_another_language_links_by_the_meaning_of_its_cognates(tmp_path):
     linker.save(tmp_path / "linker")
     for one in (linker, Linker.load(tmp_path / "linker/kb", tmp_path / "linker/model")):
         assert [link[0].id for link in one.link(["leucopenia", "úlceras gástricas"])] == [names[1], names[3]]
+
+
+def test_a_missing_drug_or_organ_is_not_its_look_alike():
+    kb = dict(enumerate(["Prednisolone", "Carboplatin", "Glyburide", "Urethra", "Aspirin", "Warfarin"]))
+    assert ids(kb, "prednisone", "cisplatin", "glipizide", "ureter") == [None] * 4
+    assert ids(kb, "predisolone", "carboplatine") == ["0", "1"]
+
+
+def test_a_subtype_that_the_vocabulary_lacks_is_its_disease():
+    numbered = [Concept(str(one), (f"Usher syndrome {one}",), parents=("0",)) for one in (1, 2, 3)]
+    kb = [Concept("0", ("Usher syndrome",)), *numbered, Concept("9", ("gout",))]
+    assert ids(kb, "Usher syndrome 8", "Usher syndrome type 2") == ["0", "2"]

@@ -191,6 +191,19 @@ def abbreviated_species(concepts: Iterable[Concept]) -> Iterator[tuple[str, str]
             yield f"{binomial[1]}. {binomial[2]}", concept.id
 
 
+def subtypes(kb: Vocabulary, rng: Random) -> Iterator[tuple[str, str]]:
+    """A disease's name with a number. That is the subtype which has the number or, if none does yet, the disease."""
+    for row in range(len(kb)):
+        name, children = kb.names[kb.names_of(row)[0]], kb.children.row(row).tolist()
+        own = ((text, child) for child in children for text in kb.names.texts(kb.names_of(child)))
+        rests = ((re.fullmatch(r" (?:type )?(\d+)", text.removeprefix(name)), child) for text, child in own)
+        numbered = {int(rest[1]): child for rest, child in rests if rest}
+        for number in (rng.choice(list(numbered)), max(numbered) + rng.randint(1, 20)) if len(numbered) > 1 else ():
+            texts = [f"{name} {number}", f"{name} type {number}"]
+            if new := [text for text in texts if not len(kb.loose_names([text], 1)[0])]:
+                yield rng.choice(new), kb.ids[numbered.get(number, row)]
+
+
 def near_misses(kb: Vocabulary, size: int, rng: Random) -> tuple[Vocabulary, GoldDocuments]:
     """A short list, with rewordings of its names, and the names of concepts that are spelt most like them."""
     rows = rng.sample(range(len(kb)), size)

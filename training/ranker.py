@@ -1,7 +1,7 @@
 """Fit the default model's ranker: python -m training.ranker DATA MODEL [--without NAME]
 
 `--without craft-uberon` leaves out every training set whose title has that name, to measure a vocabulary that the
-ranker has not seen. `--only-re-ranker` is enough when nothing but the generator has changed.
+ranker has not seen.
 """
 
 import re
@@ -22,11 +22,13 @@ from spacy_genbioel.linking.building import Builder
 from spacy_genbioel.linking.linker import hardware_for
 from spacy_genbioel.linking.model import Model
 from spacy_genbioel.linking.settings import LinkerSettings
+from spacy_genbioel.mentions.short_forms import is_short_form
 from spacy_genbioel.train.ranking import GoldDocuments, TrainingSet, fit_ranker, without_some_gold
 from spacy_genbioel.train.wording import Rewording, reshaped
 
 from . import made_mentions as made
 from .datasets import DATASETS, DOID, askapatient_file, askapatient_vocabulary
+from .made_look_alikes import look_alikes, made_up, with_look_alikes
 from .made_short_forms import in_capitals, swapped, undefined, with_short_forms
 from .mentions import CRAFT, learnt_documents, ranker_documents
 from .vocabularies import PARTS, TITLES, compiled, is_held_out, whole_part
@@ -47,6 +49,12 @@ CONTEXT_CHARS = 144
 GENERATOR_BAND = {"hopeless": 0.3, "search_below": 0.35, "sure": 0.6, "clear_lead": 1000, "least_share": 0.15}
 _ICD = "ontologies/icd10cm.jsonl.xz"
 _FINDINGS = ("MeSH diseases", "Disease Ontology", "MONDO", "SYMP")
+_LOOK_ALIKE_WEIGHT = 0.6
+_LOOK_ALIKE_LISTS = {
+    "MeSH chemicals": (10, 10, 20, 20, 40, 80, 160, 640),
+    "MeSH diseases": (20, 120),
+    "MeSH body and mind": (20, 120),
+}
 _UNSPECIFIED = re.compile(r",? (?:unspecified|not elsewhere classified|of unspecified).*|^(?:Other and u|U)nspecified ")
 
 # A title, a vocabulary, mentions to link to it, how much they count, and perhaps the vocabulary with nothing removed.
@@ -182,6 +190,8 @@ def vocabularies(data: Path, work: Path, model: Model) -> Iterator[Material]:
         if part.title == "NCBI Taxonomy":
             asked += made.abbreviated_species(unseen[:200])
         yield part.title, kb, made.bare([*made.opposites(kb, model.contrasts, 80, rng), *asked]), 0.5, whole
+        if part.title in _FINDINGS and (numbered := list(made.subtypes(whole, Random(5)))):
+            yield f"{part.title}, subtypes", whole, made.bare(numbered), 1.5
         if part.title == "MeSH chemicals":
             yield "laboratory findings", *made.measured(kb, Random(3)), 0.8
         for size in (10, 20, 40, 120) if part.title == "MeSH chemicals" else [rng.choice((10, 30, 90))]:
@@ -233,6 +243,25 @@ def mappings(data: Path, work: Path) -> Iterator[Material]:
     yield "diseases by category", compiled(work, "ICD categories", coarse.copy), made.bare(asked[::2]), 0.4
 
 
+def spellings(data: Path, work: Path, model: Model, rng: Random) -> Iterator[Material]:
+    for part in PARTS:
+        if sizes := _LOOK_ALIKE_LISTS.get(part.title):
+            pairs = look_alikes(model.indexes(kb := whole_part(data, part, work)))
+            for size in sizes:
+                yield f"{part.title}, look-alikes", *with_look_alikes(kb, pairs, size, rng), _LOOK_ALIKE_WEIGHT
+            yield f"{part.title}, made-up words", load_vocabulary("mesh"), made_up(kb, pairs, sum(sizes) // 2, rng), 1
+
+
+def symbols_of_two_kinds(data: Path, rng: Random) -> Iterator[Material]:
+    """Many a disease is abbreviated as its gene is. Only the label then tells that a list of diseases lacks it."""
+    named = [(one, name) for one in load_vocabulary(data / DOID) for name in one.names if is_short_form(name)]
+    for size in (5, 10, 20, 40, 80):
+        chosen = dict(rng.sample(named, size))
+        genes = made.changed(made.bare((name, made.NOTHING) for name in chosen.values()), label="GENE")
+        diseases = made.changed(made.bare((name, one.id) for one, name in chosen.items()), label="DISEASE")
+        yield "short forms of genes and of diseases", load_vocabulary(list(chosen)), genes + diseases, 1
+
+
 def material(data: Path, work: Path, model: Model) -> Iterator[Material]:
     yield from articles(data, work)
     yield from abstracts(data, work, Random(0))
@@ -240,6 +269,8 @@ def material(data: Path, work: Path, model: Model) -> Iterator[Material]:
     yield from vocabularies(data, work, model)
     yield from categories(data, work, Random(2))
     yield from mappings(data, work)
+    yield from spellings(data, work, model, Random(3))
+    yield from symbols_of_two_kinds(data, Random(4))
 
 
 def training_sets(data: Path, work: Path, model: Model) -> list[tuple[str, TrainingSet]]:
@@ -249,14 +280,12 @@ def training_sets(data: Path, work: Path, model: Model) -> list[tuple[str, Train
     ]
 
 
-def main(
-    data: Path, model: Path, without: list[str] | None = None, only_re_ranker: bool = False, work: Path = Path("runs")
-) -> None:
+def main(data: Path, model: Path, without: list[str] | None = None, work: Path = Path("runs")) -> None:
     opened, left_out = Model.open(model), [name.casefold() for name in without or ()]
     sets = [
         one for title, one in training_sets(data, work, opened) if not any(map(title.casefold().__contains__, left_out))
     ]
-    ranker = fit_ranker(sets, earlier=opened.ranker if only_re_ranker else None)
+    ranker = fit_ranker(sets)
     ranker = replace(ranker, search=ranker.search._replace(**GENERATOR_BAND))
     opened.taught(DATA | ({"without": without} if without else {}), afresh=True, ranker=ranker).save(model)
 

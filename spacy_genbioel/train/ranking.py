@@ -38,7 +38,9 @@ EXACT_FEATURES = """
 """.split()
 # The re-ranker has few examples. With every feature, it learns its vocabularies' habits and does worse on others.
 # The generator forgives typos, so it takes the spelling's features to tell those from a look-alike.
-RE_RANKER_FEATURES = "embedding cosine edits same_consonants exact name_is_shared has_context mention_unknown".split()
+RE_RANKER_FEATURES = (
+    "embedding cosine fewest_edits same_consonants exact name_is_shared has_context mention_unknown".split()
+)
 THRESHOLD = 0.6  # balances precision against right links kept, on the dev splits
 NEW_SEARCH = SearchSettings(
     depth=12,
@@ -127,12 +129,10 @@ def fit_ranker(
     start: Ranker | None = None,
     keep: Callable[[str], bool] = lambda feature: True,
     search: SearchSettings = NEW_SEARCH,
-    earlier: Ranker | None = None,
 ) -> Ranker:
     """`start` adjusted to the training sets, or a new ranker over every source and the features to `keep`.
 
-    Each scorer is fitted on the table that the stages before it make when it serves. The two that come before the
-    generator do not depend on it, so for a new generator they can be taken from an `earlier` fit on the same sets.
+    Each scorer is fitted on the table that the stages before it make when it serves.
     """
     if start and start.pre_ranker:
         # A generator that has learnt the user's own names and mentions is worth asking more often.
@@ -144,8 +144,6 @@ def fit_ranker(
         ranker = replace(start or Ranker.unfitted(), search=search._replace(sources=tuple(sorted(source.entries))))
 
     def fitted(name: str, features: list[str], stages: Callable[[Builder, list[str]], Chain], after: Stages) -> Ranker:
-        if earlier and name != "re_ranker":
-            return replace(ranker, **{name: getattr(earlier, name)})
         present = start and getattr(start, name)
         features = present.features if present else list(filter(keep, features))
         columns = [feature.removesuffix(GAP) for feature in features]

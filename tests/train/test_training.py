@@ -8,7 +8,11 @@ from transformers import Trainer
 
 from spacy_genbioel import InputError, Linker, load_vocabulary
 from spacy_genbioel.corpora.reading import read_corpus
+from spacy_genbioel.generator.format import Passage
+from spacy_genbioel.linking.model import Model
 from spacy_genbioel.train import stages
+from spacy_genbioel.train.batches import ExampleStream
+from spacy_genbioel.train.example import Example
 from spacy_genbioel.train.settings import read_settings
 
 from ..helpers import PUBTATOR, ROOT, genbioel, run_python, write
@@ -164,3 +168,19 @@ def test_annotations_that_agree_settle_their_wording(tiny_model, kb_file, tmp_pa
     assert all(len(link) > 1 for link in linker.link(["lump", "cold"]))
     assert len(Linker.load({"KF": "Knee fracture", "X": "Dysuria"}, tmp_path / "model").link(["pee trouble"])[0]) == 2
     assert "trouble" not in (tmp_path / "model/precedents.json").read_text()
+
+
+def test_workers_deal_each_example_once():
+    codec, names = Model.open().checkpoint.codec, [f"name {number}" for number in range(512)]
+    sources = [(lambda index, rng: Example(Passage(names[index]), names[index]), 1)]
+    stream = ExampleStream(sources, codec, read_settings(steps=256, batch_size=2, workers=2))
+    batches = [[stream[2 * step], stream[2 * step + 1]] for worker in (0, 1) for step in range(worker, 256, 2)]
+    dealt = sorted(one.source for batch in batches for one in batch)
+    assert dealt == sorted(codec.encode(Passage(name)).source for name in names)
+
+
+def test_a_run_with_workers_repeats(tiny_model, kb_file, tmp_path):
+    settings = read_settings(steps=4, batch_size=4, rank=4, max_epochs=0, workers=2, word_vector_epochs=0)
+    for name in ("one", "two"):
+        stages.pretrain(load_vocabulary(kb_file), tmp_path / name, tiny_model, settings)
+    assert torch.equal(weights(tmp_path / "one"), weights(tmp_path / "two"))

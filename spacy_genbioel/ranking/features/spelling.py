@@ -75,8 +75,14 @@ def _compare(texts: tuple[np.ndarray, ...], query: np.ndarray, names: np.ndarray
     return found
 
 
-@feature(*_NAMES)
+@feature(*_NAMES, "fewest_edits", "any_same_sound")
 def spelling(pairs: Pairs) -> Columns:
-    mentions, names = pairs.queries.spellings, pairs.kb.names
-    table = _compare((mentions.values, mentions.offsets, names.values, names.offsets), pairs.query, pairs.name)
-    return dict(zip(_NAMES, table.T, strict=True))
+    """Of the nearest name, and of any. A typo's vector is a guess, so the name that it misspells may not be nearest."""
+    mentions, names, rows = pairs.queries.spellings, pairs.kb.names, pairs.rows
+    texts = (mentions.values, mentions.offsets, names.values, names.offsets)
+    table = _compare(texts, rows.query, pairs.kb.synonym_names[rows.synonym].astype(np.int64))
+    return dict(
+        zip(_NAMES, table[pairs.starts].T, strict=True),
+        fewest_edits=np.minimum.reduceat(table[:, 0], pairs.starts),
+        any_same_sound=pairs.maximum(table[:, 3]),
+    )
