@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ def peak_megabytes() -> int:
     return int(line.split()[1]) // 1024
 
 
-def in_fresh_process(module: str, *arguments: object, python: str = sys.executable) -> dict[str, Any]:
+def in_fresh_process(module: str, *arguments: object, python: Sequence[str] = (sys.executable,)) -> dict[str, Any]:
     """Run a module's worker, which gets the time it was launched at, and prints JSON as its last line."""
-    command = [python, "-m", module, "worker", str(time.time()), *map(str, arguments)]
+    command = [*python, "-m", module, "worker", str(time.time()), *map(str, arguments)]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[-1])

@@ -72,7 +72,10 @@ def worker(launched: float, data: Path, kb: str, task: str) -> None:
         stream = nlp.pipe(docs, n_process=2, batch_size=50)
         deque(islice(stream, len(docs) - 1), maxlen=0)
         maps = [
-            area for child in psutil.Process().children() for area in child.memory_maps() if area.path.endswith(".npy")
+            area
+            for child in psutil.Process().children(recursive=True)
+            for area in child.memory_maps()
+            if area.path.endswith(".npy")
         ]
         figures["workers' vocabulary pages, MB"] = sum(area.rss for area in maps) / 2**20
         figures["of which copied, MB"] = sum(area.anonymous for area in maps) / 2**20

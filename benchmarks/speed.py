@@ -7,6 +7,7 @@ Each system runs in a fresh process with all cores, and each measurement is on D
 import json
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -71,6 +72,15 @@ def write_workload(data: Path, name: str, folder: Path) -> list[tuple[str, ...]]
     return write_docs(corpus(data, name, "test"), folder / "test.spacy")
 
 
+def _apart(python: str) -> list[str]:
+    """A Python that sees only `benchmarks` of this repository. spaCy would load our entry points from its root."""
+    folder = INDEXES.resolve() / "code"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "benchmarks").unlink(missing_ok=True)
+    (folder / "benchmarks").symlink_to(Path(__file__).parent)
+    return ["env", f"PYTHONPATH={folder}", python, "-P"]
+
+
 @app.command()
 def index(data: Path, python: str) -> None:
     """Have scispaCy index the vocabularies, unless it has."""
@@ -82,7 +92,7 @@ def index(data: Path, python: str) -> None:
                 for one in load_vocabulary(vocabulary_source(data, name))
             )
             (folder / "kb.jsonl").write_text("".join(json.dumps(one) + "\n" for one in records))
-            subprocess.run([python, "-m", "benchmarks.peer", "index", folder], check=True)
+            subprocess.run([*_apart(python), "-m", "benchmarks.peer", "index", folder], check=True)
 
 
 @app.command(hidden=True)
@@ -98,8 +108,8 @@ def all_abstracts(data: Path) -> list[Document]:
 
 
 def command_line_seconds(data: Path, python: str | None) -> dict[str, float]:
-    def timed(*arguments: object, python: str = sys.executable) -> float:
-        command = [python, "-m", *map(str, arguments)]
+    def timed(*arguments: object, python: Sequence[str] = (sys.executable,)) -> float:
+        command = [*python, "-m", *map(str, arguments)]
         return seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
 
     with TemporaryDirectory() as scratch:
@@ -114,7 +124,7 @@ def command_line_seconds(data: Path, python: str | None) -> dict[str, float]:
         }
         if python:
             write_docs(all_abstracts(data), docs := Path(scratch, "abstracts.spacy"))
-            peer = timed("benchmarks.peer", "script", INDEXES / "bc5cdr", docs, python=python)
+            peer = timed("benchmarks.peer", "script", INDEXES / "bc5cdr", docs, python=_apart(python))
             times["scispaCy script, all abstracts, their spans"] = peer
         return times
 
@@ -126,7 +136,7 @@ def measured(data: Path, name: str, systems: list[str], python: str | None) -> d
     with TemporaryDirectory() as workload:
         gold, vocabulary = write_workload(data, name, Path(workload)), load_vocabulary(kb)
         if python:
-            results["scispacy"] = in_fresh_process("benchmarks.peer", INDEXES / name, workload, python=python)
+            results["scispacy"] = in_fresh_process("benchmarks.peer", INDEXES / name, workload, python=_apart(python))
         results |= {one: in_fresh_process("benchmarks.speed", one, kb, workload) for one in systems}
     for figures in results.values():
         pairs = zip(figures.pop("answers"), gold, strict=True)

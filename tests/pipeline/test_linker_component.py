@@ -75,7 +75,7 @@ def test_a_saved_pipeline_needs_nothing_else(config, tmp_path, monkeypatch, no_n
     assert not (tmp_path / "empty").exists()
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
 def test_processes(nlp, tmp_path, method):
     nlp.to_disk(tmp_path / "saved")
     script = f"""
