@@ -46,7 +46,15 @@ DATA = {
 }
 CONTEXT_CHARS = 144
 # Of the pre-ranker's best score. Outside it, the default generator mended no more links on dev than it spoilt.
-GENERATOR_BAND = {"hopeless": 0.3, "search_below": 0.35, "sure": 0.6, "clear_lead": 1000, "least_share": 0.15}
+GENERATOR_BAND = {
+    "hopeless": 0.45,
+    "search_below": 0.35,
+    "sure": 0.6,
+    "shared_sure": 0.7,
+    "clear_lead": 1000,
+    "scored_concepts": 3,
+    "least_share": 0.3,
+}
 _ICD = "ontologies/icd10cm.jsonl.xz"
 _FINDINGS = ("MeSH diseases", "Disease Ontology", "MONDO", "SYMP")
 _LOOK_ALIKE_WEIGHT = 0.6

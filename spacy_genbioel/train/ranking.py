@@ -50,6 +50,7 @@ NEW_SEARCH = SearchSettings(
     least_share=0.08,
     beams=Beams(2, margin=0.5, floor=-2, lookahead=8),
 )
+_BAND = ("hopeless", "search_below", "sure", "shared_sure", "clear_lead", "scored_concepts", "least_share")
 _PRIOR_EXACT_MENTIONS = 200
 
 Stages = Callable[[Builder], Chain]
@@ -136,9 +137,7 @@ def fit_ranker(
     """
     if start and start.pre_ranker:
         # A generator that has learnt the user's own names and mentions is worth asking more often.
-        wide = {
-            name: getattr(search, name) for name in ("hopeless", "search_below", "sure", "clear_lead", "least_share")
-        }
+        wide = {name: getattr(search, name) for name in _BAND}
         ranker = replace(start, search=start.search._replace(**wide))
     else:
         ranker = replace(start or Ranker.unfitted(), search=search._replace(sources=tuple(sorted(source.entries))))
