@@ -95,7 +95,6 @@ def _ship(context: Any, folder: Path) -> str:
 
 @cache
 def _load(archive: str, threads: int) -> Language:
-
     torch.set_num_threads(threads)
     nlp = spacy.load(SparkFiles.get(archive))
     for _, component in nlp.pipeline:
@@ -105,14 +104,12 @@ def _load(archive: str, threads: int) -> Language:
 
 
 def _spans_of(doc: Doc) -> Iterator[Found]:
-
     for span in (*doc.ents, *(span for group in doc.spans.values() for span in group if span.kb_id)):
         yield span.start_char, span.end_char, span.label_, link_of(span), assertion_of(span)
 
 
 def _found(nlp: Language, texts: list[str]) -> list[list[Found]]:
     """A finder, with or without assertion, needs no Docs, which would take longer to make than the links."""
-
     match [component for _, component in nlp.pipeline]:
         case [GenBioELFinder() as finder]:
             return [[(*one, None) for one in own] for own in finder.linker.find(texts, nested=bool(finder.spans_key))]

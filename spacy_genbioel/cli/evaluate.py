@@ -39,7 +39,6 @@ def _percent(value: float | None) -> str:
 
 
 def _print_report(report: dict[str, Any]) -> None:
-
     groups = {"all": report, **report["subpopulations"]}
     groups |= {f"similarity {band}": figures for band, figures in report["by_similarity"].items()}
     rows: list[tuple[str, ...]] = [(f"{report['protocol']} protocol", "mentions", "recall@1", "recall@5")]
@@ -54,7 +53,6 @@ def _print_report(report: dict[str, Any]) -> None:
 
 
 def _print_raw_report(report: dict[str, Any]) -> None:
-
     rows: list[tuple[str, ...]] = [("raw text", "gold", "found", "right", "precision", "recall", "F1")]
     for key, name in ("concepts", "documents' concepts"), ("spans", "exact spans and ids"):
         counts, shares = ("gold", "found", "right"), ("precision", "recall", "f1")
@@ -112,7 +110,6 @@ def evaluate(
     nested: Nested = False,
 ) -> None:
     """Measure recall on a corpus's gold spans or, from its raw text, F1 by concepts and by spans."""
-
     is_raw, recognition = raw_text or nested or ner is not None, chosen_recognition(linking, ner, nested)
     if is_raw and (train or protocol != "strict"):
         raise InputError("--train and --protocol are for gold spans, and not for raw text")
@@ -156,7 +153,6 @@ def score_ner(
     as_json: options.Json = False,
 ) -> None:
     """Score entities as eHealth-KD's subtask A does."""
-
     text = read_text(gold.with_suffix(".txt"))
     figures = score_entities(text, read_annotations(gold, text), read_annotations(predicted, text)).figures()
     lines = (f"{name:<10} {value if isinstance(value, int) else f'{value:.5f}'}" for name, value in figures.items())

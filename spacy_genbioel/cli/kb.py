@@ -63,7 +63,6 @@ def build(
     ] = None,
 ) -> None:
     """Compile vocabularies into a folder that loads at once."""
-
     vocabularies = [*sources, *(enrich or ())]
     for file in map(Path, vocabularies):
         if is_corpus(file):

@@ -17,7 +17,6 @@ _HIERARCHY_COUNTS = ("parent_links", "unknown_parents")
 
 
 def _line(title: str, text: object) -> None:
-
     echo(one_line(f"{title:<20}{text}"))
 
 
@@ -35,7 +34,6 @@ def info(
     as_json: options.Json = False,
 ) -> None:
     """Show a vocabulary's counts, types, top branches and shared names."""
-
     vocabulary = load_vocabulary(kb)
     facts = {key: value for key, value in vocabulary.facts.items() if key != "fingerprint"}
     branches = [
@@ -70,7 +68,6 @@ def show(
     as_json: options.Json = False,
 ) -> None:
     """Show a concept's names, parents and cross-references."""
-
     vocabulary = load_vocabulary(kb)
     row = vocabulary.row_of(concept_id.strip())
     if row is None:

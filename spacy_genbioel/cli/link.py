@@ -36,17 +36,14 @@ Cues = Annotated[str | None, Option(help="A TOML file of further cues for assert
 
 
 def _cross_references(linker: Linker, sources: list[str] | None) -> CrossReferences | None:
-
     return CrossReferences(linker.kb, options.listed(sources)) if sources else None
 
 
 def _blank_pipeline() -> Language:
-
-    return blank_pipeline()
+    return blank_pipeline()  # passing it by name would import spaCy, which is slow
 
 
 def chosen_recognition(linking: options.Linking, ner: str | None, nested: bool) -> Recognition:
-
     recognition = recognition_for(linking.kb, ner, linking.settings())
     if nested and recognition.ner is not None:
         raise InputError("--nested needs the finder, so leave out --ner; an NER's own group of spans is --spans-key")
@@ -54,7 +51,6 @@ def chosen_recognition(linking: options.Linking, ner: str | None, nested: bool) 
 
 
 def _point_to_map(documents: list[Document]) -> None:
-
     cells = [one.text for one in documents if isinstance(one.original, TableRow) and one.text.strip()]
     terms = [
         cell for cell in cells if len(cell.split(maxsplit=_TERM_WORDS)) <= _TERM_WORDS and cell.rstrip()[-1] != "."
@@ -95,7 +91,6 @@ def link(
     cues: Cues = None,
 ) -> None:
     """Find the entities in text, or take its own spans, and link them."""
-
     format, faults = output_format(format, output, bool(xrefs)), Faults()
     how = InputOptions(input_format, text_column, id_column, spans_key, ignore_spans=ignore_spans)
     if not files and sys.stdin.isatty():
@@ -129,7 +124,6 @@ def lookup(
     as_json: options.Json = False,
 ) -> None:
     """Show the candidates for some terms. A star marks what is linked."""
-
     if not all(map(is_unicode, terms)):
         raise InputError("a term is not UTF-8 text; check the terminal's encoding")
     if "-" in terms:

@@ -23,7 +23,6 @@ def _rows(count: int) -> str:
 
 
 def _warn_of_oddities(sheet: Sheet, layout: Layout, format: str) -> None:
-
     for oddity, (line, count) in layout.oddities.items():
         warn(f"{sheet.source}, line {line}{f' and {count - 1:,} more' * (count > 1)}: {oddity}")
     if layout.names != COLUMNS and format not in ("sssom", "html"):
@@ -33,7 +32,6 @@ def _warn_of_oddities(sheet: Sheet, layout: Layout, format: str) -> None:
 
 
 def _summarize(counts: Counter[Status], has_corrections: bool) -> None:
-
     parts = ", ".join(f"{counts[status]:,} {status.value}" for status in Status if counts[status])
     echo(f"Mapped {_rows(counts.total())}{': ' * bool(parts)}{parts}.", err=True)
     if counts[Status.REVIEWED] and not has_corrections:
@@ -59,7 +57,6 @@ def map_sheet(
     id_prefix: Annotated[str | None, Option(help="For SSSOM: the prefix of ids that have none.")] = None,
 ) -> None:
     """Link a spreadsheet's column, and write the sheet back with the concepts beside it."""
-
     target = Output.of(output, format, id_prefix)
     if output:
         check_file(output, ["/dev/stdin" if str(file) == "-" else file, *linking.files()])

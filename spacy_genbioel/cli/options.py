@@ -40,7 +40,6 @@ def listed(values: list[str] | None) -> list[str]:
 
 def files_loaded(kb: str, *models: str | None) -> list[str | Path]:
     """The files and folders that a vocabulary and some models are read from, which no output may replace."""
-
     return [Path(__file__).parents[1] / "assets", *files_of(kb), *filter(None, models)]
 
 
@@ -81,7 +80,6 @@ class Linking:
         return [*files_loaded(self.kb, self.model), *(self.corrections or ())]
 
     def load(self) -> Linker:
-
         with plain_warnings():
             linker = Linker.load(self.kb, self.model, **self.settings())
         if not linker.calibrated:

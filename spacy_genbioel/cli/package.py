@@ -23,7 +23,6 @@ def package(
     version: Annotated[str, Option(help="The wheel's version.")] = "0.1.0",
 ) -> None:
     """Make a wheel of a whole pipeline, with its vocabulary and model, which loads with no network."""
-
     check_package_name(name)
     nlp = load(linking.kb, linking.model, ner=ner, cues=cues, spans_key=spans_key, **linking.settings())
     with options.plain_warnings():

@@ -23,13 +23,11 @@ LocalRank = Annotated[int | None, Option("--local_rank", hidden=True)]
 
 
 def _settings(config: Path | None, max_steps: int | None, seed: int | None) -> TrainSettings:
-
     overrides: dict[str, Any] = {} if max_steps is None else {"steps": max_steps, "max_epochs": 0}
     return read_settings(config, **overrides | ({} if seed is None else {"seed": seed}))
 
 
 def _check_output(output: Path, reads: list[str | Path | None]) -> None:
-
     check_folder(output, "model", reads)
 
 
@@ -66,7 +64,6 @@ def finetune(
     local_rank: LocalRank = None,
 ) -> None:
     """Train the model on annotated mentions, and refit its ranker. Run it again to resume."""
-
     settings = _settings(config, max_steps, seed)
     _check_output(output, [*options.files_loaded(kb, model), config, *train, *(dev or ())])
     faults, vocabulary = Faults(), load_vocabulary(kb)

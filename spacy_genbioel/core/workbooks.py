@@ -77,7 +77,6 @@ def row_number(row: Element, previous: int) -> int:
 
 @cache
 def _places() -> dict[str, int]:
-
     return {get_column_letter(place + 1): place for place in range(MAX_COLUMNS)}
 
 
@@ -111,7 +110,6 @@ class Workbook:
     """An open workbook. A pipe or a compressed file is first read into memory."""
 
     def __init__(self, source: Source, content: IO[bytes] | None = None) -> None:
-
         self.source = source
         if content is None and (Source(source.path).is_pipe or plain_name(source).name != source.name.lower()):
             with opened(source) as stream:
@@ -168,7 +166,6 @@ class Workbook:
     @cached_property
     def _formats(self) -> list[tuple[bool, bool, int]]:
         """Whether each style shows a date, whether a duration, and the digits that it pads to, as 000 does."""
-
         styles = self.tree(self.styles_part) if self.styles_part else Element("styleSheet")
         codes = BUILTIN_FORMATS | {
             int(one.attrib["numFmtId"]): one.get("formatCode") for one in listed(styles, "numFmts")
@@ -232,7 +229,6 @@ class Workbook:
 
 
 def _without_long_numbers(rows: Rows, source: Source) -> Rows:
-
     for line, cells in rows:
         for place, cell in enumerate(cells, 1):
             if isinstance(cell, LongNumber):

@@ -62,7 +62,6 @@ def _read_text(source: Source, name: str, _: InputOptions) -> Records:
 
 
 def _read_docbin(source: Source, name: str, options: InputOptions) -> Records:
-
     return read_docbin(source, name, options.spans_key)
 
 

@@ -33,7 +33,6 @@ _BY_SUFFIX = {"xml": "bioc", "json": "bioc-json", "ndjson": "jsonl", "htm": "htm
 
 
 def _blank_pipeline() -> Language:
-
     return spacy.blank("en")
 
 
@@ -52,12 +51,10 @@ class _Job:
 
 
 def _write_html(documents: Iterable[Document], stream: TextIO, _: _Job) -> None:
-
     write_html(documents, stream)
 
 
 def _write_docbin(documents: Iterable[Document], path: Path, job: _Job) -> None:
-
     write_docbin(documents, path, job.get_tokenizer(), job.lost)
 
 

@@ -79,7 +79,6 @@ class Annotator:
 
     @cached_property
     def _ner(self) -> Language:
-
         assert self.recognition.ner is not None
         return load_ner(self.recognition.ner)
 

@@ -57,7 +57,6 @@ def _linking_factory(factory: str) -> Callable[..., Pipe]:
         device: str,
         precision: str,
     ) -> Pipe:
-
         settings = LinkerSettings.of(
             mode=mode,
             labels=labels,
@@ -95,7 +94,6 @@ make_finder = Language.factory(
     ASSERTION, requires=["doc.ents"], assigns=["span._.assertion"], default_config={"cues": None, "language": None}
 )
 def make_assertion(nlp: Language, name: str, cues: str | dict | None, language: str | None) -> Pipe:
-
     return GenBioELAssertion(name, cues, language)
 
 
@@ -111,7 +109,6 @@ def make_tagger_model(
     frozen_layers: int = 0,
 ) -> Model:
     """No `kernel_sizes` leaves out the CNN, and `lstm_width` 0 the BiLSTM."""
-
     return build_tagger_model(tok2vec, width, kernel_sizes, channels, lstm_width, dropout, rate_factor, frozen_layers)
 
 
@@ -137,5 +134,4 @@ def make_tagger_model(
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_tagger(nlp: Language, name: str, model: Model) -> Pipe:
-
     return GenBioELTagger(nlp.vocab, model, name)

@@ -42,7 +42,6 @@ class SentenceEncoder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-
         try:
             revision = revision_of(self._source)
             model = AutoModel.from_pretrained(

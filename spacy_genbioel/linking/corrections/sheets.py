@@ -108,7 +108,6 @@ class _InUtf8(Source):
     is_pipe = False
 
     def __init__(self, source: Source) -> None:
-
         super().__init__(source.path)
         with source.opened() as stream:
             content = stream.read(MAX_TEXT_BYTES + 1)
