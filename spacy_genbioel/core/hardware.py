@@ -55,8 +55,12 @@ def has_onednn(device: torch.device) -> bool:
 
 
 def _has_int8(device: torch.device) -> bool:
-    """Without VNNI, 8-bit products saturate."""
-    return has_onednn(device) and torch.cpu._is_vnni_supported()
+    return has_onednn(device) and torch.cpu._is_avx2_supported()
+
+
+def has_vnni() -> bool:
+    """Without it, PyTorch's 8-bit products saturate."""
+    return torch.cpu._is_vnni_supported()
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ class Hardware:
         if precision == "auto":
             precision = "int8" if prefer_int8 and _has_int8(device) else "bf16" if has_bf16(device) else "fp32"
         if precision == "int8" and not _has_int8(device):
-            raise InputError('precision: "int8" needs an x86 CPU with AVX-512 VNNI')
+            raise InputError('precision: "int8" needs an x86 CPU with AVX2')
         return cls(device, precision)
 
     @property

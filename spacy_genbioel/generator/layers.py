@@ -10,8 +10,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..core.arrays import quantized
-from ..core.hardware import Hardware, has_bf16, has_onednn
+from ..core.hardware import Hardware, has_bf16, has_onednn, has_vnni
 from ..core.kernels import compiled
+from . import products
 from .checkpoint import Weights
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -61,8 +62,9 @@ class Linear:
         self._bias = hardware.place(bias)
         if hardware.precision == "int8":
             whole, scales = quantized(weight.float().numpy(), np.int8)
-            self._weight, self._terms = torch.from_numpy(whole).T.contiguous(), (scales, self._bias.numpy())
-            self._multiply = self._quantized
+            self._terms = (scales, self._bias.numpy())
+            self._weight = torch.from_numpy(np.ascontiguousarray(whole.T) if has_vnni() else products.packed(whole))
+            self._multiply = self._quantized if has_vnni() else self._widened
         elif has_onednn(hardware.device) and (hardware.precision == "fp32" or has_bf16(hardware.device)):
             self._weight = torch.ops.mkldnn._reorder_linear_weight(hardware.place(weight), 64)
             self._multiply = self._packed
@@ -91,9 +93,12 @@ class Linear:
 
     def _quantized(self, rows: Tensor) -> Tensor:
         whole, row_scales = _to_bytes(rows.numpy())
-        products = torch._int_mm(torch.from_numpy(whole), self._weight).view(torch.float32)
-        _to_floats(products.numpy(), row_scales, *self._terms)
-        return products
+        found = torch._int_mm(torch.from_numpy(whole), self._weight).view(torch.float32)
+        _to_floats(found.numpy(), row_scales, *self._terms)
+        return found
+
+    def _widened(self, rows: Tensor) -> Tensor:
+        return torch.from_numpy(products.multiply(rows.numpy(), self._weight.numpy(), *self._terms))
 
 
 class Norm:

@@ -86,14 +86,14 @@ def test_a_mention_that_is_not_searched_gets_only_its_listed_names(tiny_model, k
     assert set(found.nodes[found.mentions == 0]) == set(leaves) < set(found.nodes[found.mentions == 1])
 
 
-def test_without_vnni_int8_is_refused_and_never_chosen(tiny_model, kb_file, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: False)
+def test_without_avx2_int8_is_refused_and_never_chosen(tiny_model, kb_file, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx2_supported", lambda: False)
     assert Hardware.choose("cpu", prefer_int8=True).precision != "int8"
-    with pytest.raises(InputError, match="VNNI"):
+    with pytest.raises(InputError, match="AVX2"):
         Linker.load(kb_file, tiny_model, device="cpu", precision="int8")
 
 
-needs_int8 = pytest.mark.skipif(Hardware.choose(prefer_int8=True).precision != "int8", reason="needs a CPU with VNNI")
+needs_int8 = pytest.mark.skipif(Hardware.choose(prefer_int8=True).precision != "int8", reason="needs a CPU with AVX2")
 
 
 @pytest.mark.parametrize("precision", ["bf16", pytest.param("int8", marks=needs_int8)])
