@@ -1,6 +1,5 @@
 """Linking a Spark DataFrame's text column. Needs the `spark` extra."""
 
-import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
@@ -8,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import ZipFile
 
 from pyspark import SparkFiles
 from pyspark.sql import DataFrame
@@ -82,14 +82,17 @@ _shipped: dict[tuple[str, str], TemporaryDirectory[str]] = {}
 
 def _ship(context: Any, folder: Path) -> str:
     """Send the pipeline to the executors, once for each content. Spark unpacks it there."""
-    digests = [
-        (str(file.relative_to(folder)), file_digest(file)) for file in sorted(folder.rglob("*")) if file.is_file()
-    ]
+    paths = sorted(path.relative_to(folder) for path in folder.rglob("*"))
+    digests = [(str(path), file_digest(folder / path)) for path in paths if (folder / path).is_file()]
     name = f"genbioel-{uuid.uuid5(uuid.NAMESPACE_OID, repr(digests)).hex}"
     if (context.applicationId, name) not in _shipped:
         # Executors that start later fetch the archive too, so it stays until the driver exits.
         scratch = _shipped[context.applicationId, name] = TemporaryDirectory()
-        context.addArchive(shutil.make_archive(str(Path(scratch.name, name)), "zip", folder))
+        # Compressing it would take longer than linking thousands of texts.
+        with ZipFile(packed := Path(scratch.name, f"{name}.zip"), "w", strict_timestamps=False) as archive:
+            for path in paths:
+                archive.write(folder / path, path)
+        context.addArchive(str(packed))
     return f"{name}.zip"
 
 
