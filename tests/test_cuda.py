@@ -26,10 +26,10 @@ def test_links_are_the_cpus(kb_file, mode, precision, tolerance):
     assert [link[0].score for link in found] == pytest.approx([link[0].score for link in expected], abs=tolerance)
 
 
-@pytest.mark.parametrize("weights", ["adapter", "layers"])
-def test_a_model_that_was_trained_there_links_on_a_cpu(kb_file, tmp_path, weights):
+@pytest.mark.parametrize("how", [{"weights": "adapter"}, {"weights": "layers", "workers": 2}])
+def test_a_model_that_was_trained_there_links_on_a_cpu(kb_file, tmp_path, how):
     settings = read_settings(
-        steps=4, batch_size=8, device="cuda", weights=weights, unrelated_names=1, synonyms={"wrong_names": 2}
+        steps=4, batch_size=8, device="cuda", unrelated_names=1, synonyms={"wrong_names": 2}, **how
     )
     stages.pretrain(load_vocabulary(kb_file), tmp_path / "model", None, settings)
     assert (
