@@ -15,6 +15,7 @@ from ..core.kernels import compiled
 from . import products
 from .checkpoint import Weights
 
+_EPSILON = 1e-5
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": torch.ops.aten.gelu_.default,
     "gelu_new": partial(functional.gelu, approximate="tanh"),
@@ -60,11 +61,14 @@ class Linear:
     def __init__(self, weight: Tensor, bias: Tensor, hardware: Hardware, activation: str = "") -> None:
         self._activation = ACTIVATIONS.get(activation)
         self._bias = hardware.place(bias)
-        if hardware.precision == "int8":
+        if hardware.precision == "int8" and has_vnni():
             whole, scales = quantized(weight.float().numpy(), np.int8)
-            self._terms = (scales, self._bias.numpy())
-            self._weight = torch.from_numpy(np.ascontiguousarray(whole.T) if has_vnni() else products.packed(whole))
-            self._multiply = self._quantized if has_vnni() else self._widened
+            self._weight, self._terms = torch.from_numpy(whole).T.contiguous(), (scales, self._bias.numpy())
+            self._multiply = self._quantized
+        elif hardware.precision == "int8":
+            whole, scales = quantized(weight.float().numpy(), np.int8)
+            self._layer = products.Packed.of(whole, scales, self._bias.numpy(), activation == "gelu")
+            self._multiply, self._activation = self._widened, None if activation == "gelu" else self._activation
         elif has_onednn(hardware.device) and (hardware.precision == "fp32" or has_bf16(hardware.device)):
             self._weight = torch.ops.mkldnn._reorder_linear_weight(hardware.place(weight), 64)
             self._multiply = self._packed
@@ -98,13 +102,35 @@ class Linear:
         return found
 
     def _widened(self, rows: Tensor) -> Tensor:
-        return torch.from_numpy(products.multiply(rows.numpy(), self._weight.numpy(), *self._terms))
+        return torch.from_numpy(products.multiply(rows.numpy(), self._layer))
+
+
+@compiled
+def _add_and_normalize(rows: np.ndarray, added: np.ndarray, weight: np.ndarray, bias: np.ndarray) -> None:
+    for row in range(len(rows)):
+        own, total, squares = rows[row], np.float32(0), np.float32(0)
+        for column in range(len(own)):
+            own[column] += added[row, column]
+            total += own[column]
+        mean = total / np.float32(len(own))
+        for column in range(len(own)):
+            squares += (own[column] - mean) * (own[column] - mean)
+        scale = np.float32((squares / len(own) + _EPSILON) ** -0.5)
+        for column in range(len(own)):
+            own[column] = (own[column] - mean) * scale * weight[column] + bias[column]
 
 
 class Norm:
+    """Layer normalisation of a sum, whose first term it may overwrite."""
+
     def __init__(self, weights: Weights, name: str, hardware: Hardware) -> None:
         self.weight = hardware.place(weights[f"{name}.weight"]).clone()  # a view would keep the whole file mapped
         self.bias = hardware.place(weights[f"{name}.bias"]).clone()
+        # PyTorch's threads spin for a while after each call, on the cores that our own products need.
+        self._arrays = (self.weight.numpy(), self.bias.numpy()) if hardware.precision == "int8" else None
 
-    def __call__(self, rows: Tensor) -> Tensor:
-        return torch.layer_norm(rows, self.weight.shape, self.weight, self.bias)
+    def __call__(self, rows: Tensor, added: Tensor) -> Tensor:
+        if not self._arrays:
+            return torch.layer_norm(rows.add_(added), self.weight.shape, self.weight, self.bias, _EPSILON)
+        _add_and_normalize(rows.numpy(), added.numpy(), *self._arrays)
+        return rows

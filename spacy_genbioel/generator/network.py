@@ -31,7 +31,7 @@ class _Attention:
         self._norm = Norm(weights, f"{name}_layer_norm", hardware)
 
     def __call__(self, rows: Tensor, attended: Tensor) -> Tensor:
-        return self._norm(self._output(attended).add_(rows))
+        return self._norm(self._output(attended), rows)
 
 
 class _Layer:
@@ -45,7 +45,7 @@ class _Layer:
         self._norm = Norm(weights, f"{name}.final_layer_norm", hardware)
 
     def feed_forward(self, rows: Tensor) -> Tensor:
-        return self._norm(self._narrow(self._widen(rows)).add_(rows))
+        return self._norm(self._narrow(self._widen(rows)), rows)
 
 
 class _Stack:
@@ -83,7 +83,7 @@ class Network:
 
     def _embed(self, stack: _Stack, tokens: np.ndarray, positions: np.ndarray) -> Tensor:
         places = torch.from_numpy(stack.positions[padded(positions)])
-        return stack.norm(self.hardware.place(places.add_(self.embeddings.vectors(padded(tokens)), alpha=self._scale)))
+        return stack.norm(*map(self.hardware.place, (places, self.embeddings.vectors(padded(tokens), self._scale))))
 
     def _attend(self, stack: _Stack, visible: Visible) -> Attend:
         return Attend(visible, stack.heads, self._width // stack.heads, self.hardware)

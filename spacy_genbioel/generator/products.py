@@ -6,7 +6,7 @@ vectoriser does not find that instruction, so the inner loop is spelt out as vec
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,21 +15,29 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..core.kernels import compiled
+from ..core.kernels import compiled, inlined
 
 _ROWS, _COLUMNS, _LANES = 4, 16, 8  # of a tile, whose sums stay in registers; and of a register
 _ROWS_PER_THREAD = 64  # fewer are not worth starting one
 
 
-def packed(weights: np.ndarray) -> np.ndarray:
-    """From [outputs, inputs], in the order of use: [tiles, pairs of inputs, a tile's columns, 2]."""
-    whole = np.pad(weights, ((0, -len(weights) % _COLUMNS), (0, weights.shape[1] % 2)))
-    return np.ascontiguousarray(whole.reshape(len(whole) // _COLUMNS, _COLUMNS, -1, 2).transpose(0, 2, 1, 3))
+class Packed(NamedTuple):
+    weights: np.ndarray  # in the order of use: [tiles, pairs of inputs, a tile's columns, 2]
+    scales: np.ndarray
+    bias: np.ndarray
+    has_gelu: bool
+
+    @classmethod
+    def of(cls, weights: np.ndarray, scales: np.ndarray, bias: np.ndarray, has_gelu: bool) -> Packed:
+        """`weights` is [outputs, inputs]."""
+        whole = np.pad(weights, ((0, -len(weights) % _COLUMNS), (0, weights.shape[1] % 2)))
+        tiles = whole.reshape(len(whole) // _COLUMNS, _COLUMNS, -1, 2).transpose(0, 2, 1, 3)
+        return cls(np.ascontiguousarray(tiles), scales, bias, has_gelu)
 
 
 @intrinsic
 def _fill_tile(_: Any, rows: Any, weights: Any, sums: Any) -> Any:
-    """`sums[row, column]` from `rows[row, input]` and one tile of `packed` weights. All are contiguous."""
+    """`sums[row, column]` from `rows[row, input]` and one tile of `Packed` weights. All are contiguous."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         rows, weights, sums = (
@@ -63,9 +71,20 @@ def _fill_tile(_: Any, rows: Any, weights: Any, sums: Any) -> Any:
     return types.void(rows, weights, sums), generate
 
 
+@inlined
+def _gelu(value: np.float32) -> np.float32:
+    """By Abramowitz and Stegun's formula 7.1.28 for erf, which has no `exp` to keep a loop from vectorising."""
+    size, power = min(abs(value), np.float32(8)) * np.float32(0.5**0.5), np.float32(0)
+    for term in (4.30638e-5, 2.765672e-4, 1.520143e-4, 9.2705272e-3, 4.22820123e-2, 7.05230784e-2, 1.0):
+        power = power * size + np.float32(term)
+    for _ in range(4):
+        power *= power
+    return max(value, np.float32(0)) - abs(value) / (power + power)
+
+
 @compiled
-def _multiply(rows: np.ndarray, weights: np.ndarray, scales: np.ndarray, bias: np.ndarray, found: np.ndarray) -> None:
-    count, width = rows.shape
+def _multiply(rows: np.ndarray, layer: Packed, found: np.ndarray) -> None:
+    (count, width), (weights, scales, bias, has_gelu) = rows.shape, layer
     # Each row has its own scale, so that its result does not depend on its neighbours. No sum can pass 31 bits.
     whole, row_scales = np.zeros((count + -count % _ROWS, 2 * weights.shape[1]), np.int16), np.empty(count, np.float32)
     magnitudes, limit = rows.view(np.int32), np.float32(min(2**15 - 1, 2**24 // width))
@@ -85,19 +104,21 @@ def _multiply(rows: np.ndarray, weights: np.ndarray, scales: np.ndarray, bias: n
                 for place in range(np.uint64(min(_COLUMNS, len(bias) - tile * _COLUMNS))):
                     value = np.float32(sums[row - start, place]) * row_scales[row]
                     found[row, first + place] = value * scales[first + place] + bias[first + place]
+    for row in range(count if has_gelu else 0):
+        for column in range(len(bias)):
+            found[row, column] = _gelu(found[row, column])
 
 
-def multiply(rows: np.ndarray, weights: np.ndarray, scales: np.ndarray, bias: np.ndarray) -> np.ndarray:
-    """`rows` times `packed` weights, with a scale and a bias for each output."""
-    found = np.empty((len(rows), len(bias)), np.float32)
+def multiply(rows: np.ndarray, layer: Packed) -> np.ndarray:
+    found = np.empty((len(rows), len(layer.bias)), np.float32)
     threads = min(torch.get_num_threads(), len(rows) // _ROWS_PER_THREAD)
     if threads < 2:
-        _multiply(rows, weights, scales, bias, found)
+        _multiply(rows, layer, found)
         return found
     (own, *others) = zip(np.array_split(rows, threads), np.array_split(found, threads), strict=True)
     with ThreadPoolExecutor(threads - 1) as pool:  # one that was kept would not outlive a fork
-        waiting = [pool.submit(_multiply, part, weights, scales, bias, into) for part, into in others]
-        _multiply(own[0], weights, scales, bias, own[1])
+        waiting = [pool.submit(_multiply, part, layer, into) for part, into in others]
+        _multiply(own[0], layer, own[1])
     for one in waiting:
         one.result()
     return found

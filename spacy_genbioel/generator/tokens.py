@@ -23,8 +23,8 @@ class TokenTable:
             part = slice(start, start + _TOKENS_PER_BLOCK)
             self.values[part], self.scales[part] = quantized(weight[part].float().numpy(), np.int16)
 
-    def vectors(self, tokens: np.ndarray) -> Tensor:
-        return torch.from_numpy(self.values[tokens] * self.scales[tokens, None])
+    def vectors(self, tokens: np.ndarray, scale: float = 1) -> Tensor:
+        return torch.from_numpy(self.values[tokens] * (scale * self.scales[tokens, None]))
 
 
 @compiled

@@ -12,10 +12,10 @@ from .test_decoder import needs_int8
 pytestmark = needs_int8
 
 
-def linear(weight, bias):
+def linear(weight, bias, activation=""):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(layers, "has_vnni", lambda: False)
-        return layers.Linear(weight, bias, Hardware.choose("cpu", "int8"))
+        return layers.Linear(weight, bias, Hardware.choose("cpu", "int8"), activation)
 
 
 @given(st.integers(1, 9), st.integers(1, 70), st.integers(1, 40))
@@ -23,6 +23,13 @@ def test_a_product_of_any_shape_is_close_to_fp32(count, inputs, outputs):
     torch.manual_seed(0)
     rows, weight, bias = torch.randn(count, inputs), torch.randn(outputs, inputs) / inputs**0.5, torch.randn(outputs)
     torch.testing.assert_close(linear(weight, bias)(rows), rows @ weight.T + bias, atol=0.05, rtol=0)
+
+
+@pytest.mark.parametrize("activation", layers.ACTIVATIONS)
+def test_activations_are_pytorchs(activation):
+    values = torch.cat([torch.linspace(-12, 12, 999), torch.tensor([-1e4, 1e4])])
+    found = linear(torch.zeros(len(values), 2), values, activation)(torch.zeros(1, 2))
+    torch.testing.assert_close(found[0], layers.ACTIVATIONS[activation](values.clone()), atol=1e-5, rtol=1e-6)
 
 
 @pytest.mark.parametrize("inputs", [384, 512, 4096])
