@@ -1,5 +1,6 @@
 """The linker on plain strings."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -123,6 +124,7 @@ class Linker:
                 self.generator.trie.leaf_names.find(self.generator.search([Passage(one.text)], beams).nodes)
         if finder:
             self.finder.warm_up()
+        gc.collect()  # after so many imports a full collection is due, and takes as long as fifty abstracts
 
     @property
     def context_chars(self) -> int:
