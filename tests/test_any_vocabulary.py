@@ -52,6 +52,8 @@ GENES = [
         ("Obese mice were studied. Serum leptin rose in these mice.", "Lep 10090"),
         ("In zebrafish larvae, leptin controls growth.", "lepa 7955"),
         ("Serum leptin rose after the diet.", "LEP 9606"),
+        ("In 3T3-L1 cells, insulin raised leptin.", "Lep 10090"),
+        ("Silencing leptin slowed breast cancer cells, and their xenografts in nude mice.", "LEP 9606"),
     ],
 )
 def test_a_gene_goes_to_the_species_of_its_text_and_else_to_human(text, expected):
@@ -155,6 +157,42 @@ def test_another_language_links_by_the_meaning_of_its_cognates(tmp_path):
     linker.save(tmp_path / "linker")
     for one in (linker, Linker.load(tmp_path / "linker/kb", tmp_path / "linker/model")):
         assert [link[0].id for link in one.link(["leucopenia", "úlceras gástricas"])] == [names[1], names[3]]
+
+
+SPANISH = [
+    *(
+        "Enfermedad del hígado",
+        "Enfermedad del corazón",
+        "Dolor en el pecho",
+        "Dolor de cabeza",
+        "Quemadura de la piel",
+    ),
+    *("Ceguera de ambos ojos", "Cálculo del riñón", "Hipotensión arterial", "Fractura de la pierna izquierda"),
+]
+
+
+def test_spanish_links_by_everyday_words_that_are_no_cognates():
+    links = Linker.load({name: name for name in SPANISH}, model()).link(["trastorno hepático", "dolor torácico"])
+    assert [link[0].id for link in links] == ["Enfermedad del hígado", "Dolor en el pecho"]
+
+
+def test_spanish_opposites_are_declined():
+    texts = ["hipertensión arterial", "fractura de la pierna derecha", "fracturas de pierna izquierda"]
+    assert ids({name: name for name in SPANISH}, *texts) == [None, None, SPANISH[-1]]
+
+
+@pytest.mark.parametrize("name", ["Heart Attack", "Headache", "Kidney Stone"])
+def test_a_list_of_one_concept_takes_its_plural_and_nothing_else(name):
+    assert ids({"1": name}, f"{name.lower()}s", "heart failure", "kidney", "aspirin") == ["1", None, None, None]
+
+
+def test_a_child_inherits_its_parents_synonyms():
+    kb = [
+        Concept("stone", ("nephrolithiasis", "kidney stone")),
+        Concept("urate", ("urate nephrolithiasis",), parents=("stone",)),
+        Concept("cystine", ("cystine nephrolithiasis",), parents=("stone",)),
+    ]
+    assert ids(kb, "cystine kidney stones", "kidney stones") == ["cystine", "stone"]
 
 
 def test_a_missing_drug_or_organ_is_not_its_look_alike():

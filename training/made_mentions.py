@@ -204,6 +204,20 @@ def subtypes(kb: Vocabulary, rng: Random) -> Iterator[tuple[str, str]]:
                 yield rng.choice(new), kb.ids[numbered.get(number, row)]
 
 
+def inherited(kb: Vocabulary, count: int, rng: Random) -> list[tuple[str, str]]:
+    """A child's name with another of its parent's names in place of the one that it contains."""
+    made = {}
+    for row in rng.sample(range(len(kb)), min(len(kb), 40 * count)):
+        name = kb.names[kb.names_of(row)[0]]
+        for parent in kb.parents.row(row):
+            broader, *others = kb.names.texts(kb.names_of(parent))
+            others = [other for other in others if loosen(other) != loosen(broader) and len(other) > 6]
+            if others and f" {broader} " in f" {name} " and name.count(" ") - broader.count(" ") in (1, 2):
+                made[reshaped(name.replace(broader, rng.choice(others)), rng)] = kb.ids[row]
+    named = set(kb.loose_names(list(made), 1)[0].tolist())
+    return [pair for place, pair in enumerate(made.items()) if place not in named][:count]
+
+
 def near_misses(kb: Vocabulary, size: int, rng: Random) -> tuple[Vocabulary, GoldDocuments]:
     """A short list, with rewordings of its names, and the names of concepts that are spelt most like them."""
     rows = rng.sample(range(len(kb)), size)
@@ -306,10 +320,12 @@ def with_misleading_names(shared: Vocabulary, documents: GoldDocuments) -> Vocab
     )
 
 
-def short_list(kb: Vocabulary, documents: GoldDocuments, size: int, rng: Random) -> tuple[Vocabulary, GoldDocuments]:
-    """A few of the mentioned concepts, as in a study's own list, with their mentions and a third as many others."""
+def short_list(
+    kb: Vocabulary, documents: GoldDocuments, size: int, rng: Random, others: int = 0
+) -> tuple[Vocabulary, GoldDocuments]:
+    """A few of the mentioned concepts, as in a study's own list, with their mentions and a third as many `others`."""
     mentions = list({gold.mention.text.lower(): gold for own in documents for gold in own}.values())
     chosen = set(rng.sample(sorted({gold.ids[0] for gold in mentions if gold.ids[0] in kb}), size))
     inside = [gold for gold in mentions if gold.ids[0] in chosen]
     small = load_vocabulary(kb[one] for one in sorted(chosen))
-    return small, [[gold] for gold in inside + rng.sample(mentions, len(inside) // 3)]
+    return small, [[gold] for gold in inside + rng.sample(mentions, others or len(inside) // 3)]

@@ -54,15 +54,18 @@ GENERATOR_BAND = {
     "clear_lead": 1000,
     "scored_concepts": 3,
     "least_share": 0.3,
+    "composites": False,
 }
 _ICD = "ontologies/icd10cm.jsonl.xz"
 _FINDINGS = ("MeSH diseases", "Disease Ontology", "MONDO", "SYMP")
+_WITH_INHERITED_NAMES = (*_FINDINGS, "Uberon", "Cell Ontology", "Gene Ontology")
 _LOOK_ALIKE_WEIGHT = 0.6
 _LOOK_ALIKE_LISTS = {
     "MeSH chemicals": (10, 10, 20, 20, 40, 80, 160, 640),
     "MeSH diseases": (20, 120),
     "MeSH body and mind": (20, 120),
 }
+_TINY_LISTS = 24
 _UNSPECIFIED = re.compile(r",? (?:unspecified|not elsewhere classified|of unspecified).*|^(?:Other and u|U)nspecified ")
 
 # A title, a vocabulary, mentions to link to it, how much they count, and perhaps the vocabulary with nothing removed.
@@ -200,6 +203,8 @@ def vocabularies(data: Path, work: Path, model: Model) -> Iterator[Material]:
         yield part.title, kb, made.bare([*made.opposites(kb, model.contrasts, 80, rng), *asked]), 0.5, whole
         if part.title in _FINDINGS and (numbered := list(made.subtypes(whole, Random(5)))):
             yield f"{part.title}, subtypes", whole, made.bare(numbered), 1.5
+        if part.title in _WITH_INHERITED_NAMES:
+            yield f"{part.title}, inherited names", whole, made.bare(made.inherited(whole, 250, Random(6))), 0.6
         if part.title == "MeSH chemicals":
             yield "laboratory findings", *made.measured(kb, Random(3)), 0.8
         for size in (10, 20, 40, 120) if part.title == "MeSH chemicals" else [rng.choice((10, 30, 90))]:
@@ -270,6 +275,16 @@ def symbols_of_two_kinds(data: Path, rng: Random) -> Iterator[Material]:
         yield "short forms of genes and of diseases", load_vocabulary(list(chosen)), genes + diseases, 1
 
 
+def tiny_lists(data: Path, work: Path, rng: Random) -> Iterator[Material]:
+    """With one or two concepts, a candidate is the best in every feature however unlike the mention it is."""
+    mesh = load_vocabulary("mesh")
+    plain = made.changed(_within(mesh, _gold(data, "bc5cdr") + _gold(data, "ncbi")), label="")
+    parts = [whole_part(data, part, work) for part in PARTS if part.title in _LOOK_ALIKE_LISTS]
+    for size in (1, 1, 1, 2, 3) * _TINY_LISTS:
+        yield "abstracts, tiny list", *made.short_list(mesh, plain, size, rng, others=2), 1
+        yield "near misses, tiny list", *made.near_misses(rng.choice(parts), size, rng), 1
+
+
 def material(data: Path, work: Path, model: Model) -> Iterator[Material]:
     yield from articles(data, work)
     yield from abstracts(data, work, Random(0))
@@ -279,6 +294,7 @@ def material(data: Path, work: Path, model: Model) -> Iterator[Material]:
     yield from mappings(data, work)
     yield from spellings(data, work, model, Random(3))
     yield from symbols_of_two_kinds(data, Random(4))
+    yield from tiny_lists(data, work, Random(5))
 
 
 def training_sets(data: Path, work: Path, model: Model) -> list[tuple[str, TrainingSet]]:

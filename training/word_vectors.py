@@ -103,6 +103,11 @@ def commonest_stems(data: Path, work: Path) -> list[str]:
     return [stem for stem, _ in Counter(stem for name in names for stem in stems(name)).most_common() if stem.isalpha()]
 
 
+def translations() -> dict[str, str]:
+    items = re.findall(r"(\w+): ([\w ]+)", Path(__file__).with_name("spanish.txt").read_text(encoding="utf-8"))
+    return {word: english for english, words in items for word in stems(normalize(words))}
+
+
 def train_vectors(data: Path, work: Path, width: int, steps: int, teacher_weight: float) -> WordVectors:
     torch.manual_seed(0)
     rng, english = Random(0), english_words()
@@ -141,10 +146,11 @@ def main(
     teacher_weight: float = 4.0,
     work: Path = Path("runs"),
 ) -> None:
-    """With no `steps`, the model keeps its vectors, and only their sounds are made again."""
+    """With no `steps`, the model keeps its vectors, and only their cognates and translations are made again."""
     opened = Model.open(model)
     vectors = train_vectors(data, work, width, steps, teacher_weight) if steps else opened.word_vectors
-    opened.taught(DATA, afresh=True, word_vectors=vectors.with_sounds(commonest_stems(data, work))).save(model)
+    vectors = vectors.for_other_languages(commonest_stems(data, work), translations())
+    opened.taught(DATA, afresh=True, word_vectors=vectors).save(model)
 
 
 if __name__ == "__main__":

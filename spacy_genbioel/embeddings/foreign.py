@@ -1,43 +1,57 @@
 """English word vectors for a vocabulary in another language, whose medical words are mostly cognates."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
-from ..core.arrays import text_hashes
+from ..core.arrays import text_hash
 from ..kb import Vocabulary
-from ..kb.normalize import stems
-from .sounds import sound_of
+from ..kb.normalize import FILLERS, plain_words, stem_of, stems
+from .sounds import Cognates, sound_of
 from .word_vectors import WordVectors
 
 _NAMES_TO_TELL, _NAMES_TO_COUNT = 500, 20_000
 _COMMONEST_WORDS = 60
 _MOST_UNKNOWN = 0.4  # of those, in English
+_SHORTEST = 4
 _RARE = 200  # a word that one name in so many has keeps its whole weight
 
 
-def _word_counts(kb: Vocabulary, most: int) -> tuple[Counter[str], int]:
+def _uninflected(stem: str) -> str:
+    """Without the vowel of its gender or number, unless little would be left."""
+    return stem[:-1] if len(stem) > _SHORTEST and stem[-1] in "aeo" else stem
+
+
+def _word_counts(kb: Vocabulary, most: int, stems: Callable[[str], list[str]]) -> tuple[Counter[str], int]:
     """How many names of an even sample have each stem, and the sample's size."""
     names = kb.names.texts(np.arange(0, len(kb.names), len(kb.names) // most + 1))
     return Counter(word for name in names for word in dict.fromkeys(stems(name))), len(names)
 
 
 class ForeignVectors(WordVectors):
-    """An unknown word takes the vector of the English one that sounds like it.
+    """It reads a name as English stems: a word's translation or, if the word is unknown, one that sounds like it.
 
     The vectors do not know which of this language's words say little, so those that many names have weigh less.
     """
 
     def __init__(self, english: WordVectors, kb: Vocabulary) -> None:
         super().__init__(english.arrays)
-        self._counts, self._names = _word_counts(kb, _NAMES_TO_COUNT)
-        self.key = f"{english.key}-foreign"
+        listed = english.listed("translations")
+        self._translations = dict(zip(map(_uninflected, listed[::2]), listed[1::2], strict=False))
+        self._cognates = Cognates(english.listed("cognates"))
+        self._in_english = lru_cache(maxsize=1 << 16)(self._translated)
+        self._counts, self._names = _word_counts(kb, _NAMES_TO_COUNT, self.stems)
+        self.key = f"{english.key}-foreign-{text_hash(str(listed)):x}"
 
-    def _rows_of(self, words: list[str]) -> np.ndarray:
-        rows = super()._rows_of(words)
-        unknown = (rows == 0).nonzero()[0]
-        rows[unknown] = self.rows_by_sound(text_hashes(sound_of(words[place]) for place in unknown))
-        return rows
+    def _translated(self, stem: str) -> str:
+        if translation := self._translations.get(_uninflected(stem)):
+            return stem_of(translation)
+        return stem if self._rows_of([stem])[0] else self._cognates.get(stem) or stem
+
+    def stems(self, name: str) -> list[str]:
+        return [stem for stem in map(self._in_english, stems(plain_words(name))) if stem not in FILLERS]
 
     def compact(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         table, scales, guessed = super().compact(words)
@@ -52,8 +66,8 @@ class ForeignVectors(WordVectors):
 
 def vectors_for(kb: Vocabulary, english: WordVectors) -> WordVectors:
     """A vocabulary is foreign if the vectors lack many of its commonest words."""
-    if not english.has_sounds:
+    if "cognates" not in english.arrays:
         return english
-    counts = _word_counts(kb, _NAMES_TO_TELL)[0].most_common()
+    counts = _word_counts(kb, _NAMES_TO_TELL, stems)[0].most_common()
     words = [word for word, _ in counts if len(word) > 3 and word.isalpha()][:_COMMONEST_WORDS]
     return ForeignVectors(english, kb) if words and english.compact(words)[2].mean() > _MOST_UNKNOWN else english

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..core.kernels import compiled, dot, inlined
-from .word_vectors import WordVectors, as_words
+from .word_vectors import WordVectors
 
 
 class Wordings(NamedTuple):
@@ -22,7 +22,7 @@ class Wordings(NamedTuple):
     @classmethod
     def of(cls, texts: Iterable[str], word_vectors: WordVectors) -> Self:
         """From normalised texts."""
-        rows, stems = as_words(texts)
+        rows, stems = word_vectors.as_words(texts)
         return cls(rows.offsets, rows.values, *word_vectors.compact(stems), word_vectors.root_keys(stems))
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:

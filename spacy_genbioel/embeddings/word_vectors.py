@@ -1,8 +1,8 @@
 """Static word vectors, which know that "renal" goes with "kidney" at the cost of a table look-up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 from typing import Self
 
@@ -28,14 +28,6 @@ def gram_rows(word: str) -> list[int]:
     """The rows of a word's hashed character 4-grams, whose mean stands in for a word that has no row."""
     padded = f"<{word}>"
     return [text_hash(padded[start : start + 4]) % GRAM_ROWS for start in range(max(1, len(padded) - 3))[:_MOST_GRAMS]]
-
-
-def as_words(names: Iterable[str]) -> tuple[Ragged, list[str]]:
-    """Normalised names as rows of word numbers, and the words that those number."""
-    numbers: dict[str, int] = {}
-    texts = (stems(plain_words(name))[:MOST_WORDS] or name.split()[:1] if name else () for name in names)
-    rows = Ragged.of([numbers.setdefault(word, len(numbers)) for word in words] for words in texts)
-    return rows, list(numbers)
 
 
 @compiled
@@ -65,14 +57,13 @@ def _compact(
 class WordVectors:
     """An 8-bit table with a scale for each row: first the n-grams, then the stems, found by their hashes.
 
-    It may also have `sounds`, the sorted hashes of the stems' sounds, and `sound_stems`, the hash of the stem for each.
+    It may also have two texts of pairs of words: `cognates`, a sound and its stem, and `translations`.
     """
 
     def __init__(self, arrays: dict[str, np.ndarray]) -> None:
         self.arrays = arrays
         self._table, self._scales = frozen(arrays["table"]), frozen(arrays["scales"])
         self._index = KeyIndex.stored(arrays, "stems")
-        self.has_sounds = "sounds" in arrays
 
     @classmethod
     def of(cls, grams: np.ndarray, hashes: np.ndarray, words: np.ndarray) -> Self:
@@ -87,11 +78,18 @@ class WordVectors:
         new = self.of(self.grams, hashes, np.concatenate([self._rows(self._index.rows[kept]), vectors]))
         return type(self)(self.arrays | new.arrays)
 
-    def with_sounds(self, words: list[str]) -> Self:
-        """Able to find these stems by their sounds. The first of those that sound alike is found."""
-        words = [word for word, row in zip(words, self._rows_of(words), strict=True) if row]
-        sounds, firsts = np.unique(text_hashes(map(sound_of, words)), return_index=True)
-        return type(self)(self.arrays | {"sounds": sounds, "sound_stems": text_hashes(words)[firsts]})
+    def for_other_languages(self, words: list[str], translations: Mapping[str, str]) -> Self:
+        """Able to translate some foreign stems, and to find `words` by sound: the first of those that sound alike."""
+        cognates: dict[str, str] = {}
+        for word in compress(words, self._rows_of(words)):
+            cognates.setdefault(sound_of(word), word)
+        texts = {"cognates": cognates, "translations": translations}
+        lists = {name: " ".join(chain(*pairs.items())).encode() for name, pairs in texts.items()}
+        return type(self)(self.arrays | {name: np.frombuffer(text, np.uint8) for name, text in lists.items()})
+
+    def listed(self, name: str) -> list[str]:
+        """The `cognates` or the `translations`, one pair after another."""
+        return bytes(self.arrays.get(name, b"")).decode(errors="replace").split()
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -111,7 +109,6 @@ class WordVectors:
             and np.array_equal(np.sort(rows), np.arange(GRAM_ROWS, len(scales)))
             and (keys[1:] >= keys[:-1]).all()
             and ((scales > 0) & (scales < 1e3)).all()
-            and (not self.has_sounds or self.arrays["sounds"].shape == self.arrays["sound_stems"].shape)
         )
 
     def save(self, folder: Path) -> None:
@@ -128,17 +125,20 @@ class WordVectors:
     def _rows(self, rows: np.ndarray) -> np.ndarray:
         return self._table[rows] * self._scales[rows, None]
 
-    def _rows_by_hash(self, hashes: np.ndarray) -> np.ndarray:
-        places, is_there = locate(self._index.keys, hashes)
-        return self._index.rows[places] * is_there
-
     def _rows_of(self, words: list[str]) -> np.ndarray:
         """0 for a stem that has no row."""
-        return self._rows_by_hash(text_hashes(words))
+        places, is_there = locate(self._index.keys, text_hashes(words))
+        return self._index.rows[places] * is_there
 
-    def rows_by_sound(self, sounds: np.ndarray) -> np.ndarray:
-        places, is_there = locate(self.arrays["sounds"], sounds)
-        return self._rows_by_hash(self.arrays["sound_stems"][places]) * is_there
+    def stems(self, name: str) -> list[str]:
+        return stems(plain_words(name))
+
+    def as_words(self, names: Iterable[str]) -> tuple[Ragged, list[str]]:
+        """Normalised names as rows of word numbers, and the stems that those number."""
+        numbers: dict[str, int] = {}
+        texts = (self.stems(name)[:MOST_WORDS] or name.split()[:1] if name else () for name in names)
+        rows = Ragged.of([numbers.setdefault(word, len(numbers)) for word in words] for words in texts)
+        return rows, list(numbers)
 
     def root_of(self, stem: str) -> str:
         return root_of(stem)

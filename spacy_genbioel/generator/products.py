@@ -99,7 +99,7 @@ def _multiply(rows: np.ndarray, layer: Packed, found: np.ndarray) -> None:
     for tile in range(len(weights)):
         first = np.uint64(tile * _COLUMNS)
         for start in range(0, count, _ROWS):
-            _fill_tile(whole[start:], weights[tile], sums)
+            _fill_tile(whole[start:], weights[tile], sums)  # type: ignore[call-arg]
             for row in range(start, min(start + _ROWS, count)):
                 for place in range(np.uint64(min(_COLUMNS, len(bias) - tile * _COLUMNS))):
                     value = np.float32(sums[row - start, place]) * row_scales[row]

@@ -17,8 +17,9 @@ from ..ranking.classifier import Classifier, Classify
 from ..ranking.exact import Confirm, Fixed
 from ..ranking.features import Features
 from ..ranking.generative import ByProbability
-from ..ranking.ranker import Ranker, SearchSettings
+from ..ranking.ranker import Ranker
 from ..ranking.reranking import Rerank, Restore, Shortlist, Unsure, WithEarlierScore
+from ..ranking.search import SearchSettings
 from ..retrieval import source
 from ..retrieval.exact import exact_names, settled
 from ..retrieval.names import namesakes
@@ -83,16 +84,8 @@ class Builder:
 
     def shortlisted(self, search: SearchSettings, features: Iterable[str]) -> Stage:
         """`generated`, for what the pre-ranker is unsure of."""
-        unsure = Unsure(
-            search.hopeless,
-            search.sure,
-            search.search_below,
-            search.clear_lead,
-            search.shared_sure,
-            search.shared_short_forms,
-        )
         shortlist = Shortlist(search.scored_concepts, search.least_share)
-        return WithEarlierScore(Chain(unsure, shortlist, *self.generated(search, features)))
+        return WithEarlierScore(Chain(Unsure(search), shortlist, *self.generated(search, features)))
 
     def pre_ranked(self, ranker: Ranker) -> Chain:
         """The cheapest stages that give scores: with no pre-ranker, the generator scores every listed concept."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,29 +13,11 @@ from ..retrieval import source
 from .features import feature
 from .reranking import EARLIER_SCORE
 from .scorer import Scorer
+from .search import SearchSettings
 
 FORMAT_VERSION = 3
 FILE_NAME = "ranker.json"
 _SCORERS = ("exact_ranker", "pre_ranker", "re_ranker")
-
-
-class SearchSettings(NamedTuple):
-    """How much work a query gets. The thresholds are on the pre-ranker's probability for its best concept."""
-
-    sources: tuple[str, ...] = ("exact", "inflected", "short_form", "ngrams", "embeddings")
-    exact_sure: float = 0.9  # below this, an exact name is weighed against the other candidates
-    depth: int = 8  # concepts from each source
-    sure: float = 0.75  # from here on, the generator does not run
-    hopeless: float = 0  # nor below this
-    shared_sure: float = 2  # `sure` for a name that several concepts have
-    shared_short_forms: bool = True  # whether it runs on those that are short forms at all
-    search_below: float = 0.6  # below this, it searches the trie as well as scoring
-    clear_lead: float = 4  # between the two, it does not run if the best is this many times the next
-    scored_concepts: int = 2
-    least_share: float = 0.2  # of the best concept's probability, for another to be scored
-    beams: Beams = Beams(2, margin=0.5, floor=-3, lookahead=8)
-
-
 # With no pre-ranker, nothing is known of how sure a generator is when it is right.
 _UNGUIDED = SearchSettings(beams=Beams(2, margin=1.5, floor=-1e9))
 _FIXED_BLEND = {

@@ -1,35 +1,33 @@
 """The stages around a second, dearer look at some candidates."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
+from ..mentions.composites import splittings
 from ..table import Candidates, Queries, Retriever, Stage
 from .scorer import log_odds
+from .search import SearchSettings
 
 EARLIER_SCORE = "pre_ranker"
 
 
 @dataclass(frozen=True)
 class Unsure:
-    """Keeps the queries whose best score is not `sure`, nor `likely` and `clear_lead` times the next.
+    """Keeps the queries that are worth the generator's time."""
 
-    Those under `hopeless` go too: their concept is seldom in the vocabulary at all.
-    """
-
-    hopeless: float
-    sure: float
-    likely: float
-    clear_lead: float
-    shared_sure: float  # for a name that several concepts have, whose context the generator can weigh
-    short_forms: bool  # whether it gets those shared names too; it mostly knows their usual meaning
+    search: SearchSettings
 
     def __call__(self, queries: Queries, candidates: Candidates) -> Candidates:
-        query, best = candidates.query, candidates.top_scores(len(queries))
-        rivals = np.bincount(query, candidates.score * self.clear_lead > best[query], len(best))
-        is_sure = (best >= self.sure) | ((best >= self.likely) & (rivals == 1))
-        is_open = (best < self.shared_sure) & (self.short_forms or ~queries.is_short_form)
-        return candidates.take(np.where(queries.is_shared, is_open, ~is_sure & (best >= self.hopeless))[query])
+        search, query, best = self.search, candidates.query, candidates.top_scores(len(queries))
+        rivals = np.bincount(query, candidates.score * search.clear_lead > best[query], len(best))
+        is_sure = (best >= search.sure) | ((best >= search.search_below) & (rivals == 1))
+        is_open = (best < search.shared_sure) & (search.shared_short_forms or ~queries.is_short_form)
+        is_asked = np.where(queries.is_shared, is_open, ~is_sure & (best >= search.hopeless))
+        if not search.composites:
+            is_asked[is_asked] = [not splittings(one.text) for one in compress(queries.items, is_asked)]
+        return candidates.take(is_asked[query])
 
 
 @dataclass(frozen=True)

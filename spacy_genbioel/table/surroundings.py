@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import cached_property
 
-from ..mentions.organisms import organisms_in
+from ..mentions.organisms import clinical_signs, organisms_in
 
 _WORD_START = re.compile(r"\b[^\W\d_]{3,6}")
 
@@ -27,3 +27,12 @@ class Surroundings:
     @cached_property
     def organisms(self) -> Counter[int]:
         return organisms_in(self._text)
+
+    @cached_property
+    def opening_organisms(self) -> Counter[int]:
+        """A paper's subject comes early, and the animals that it was tried in come last."""
+        return organisms_in(self._text[: len(self._text) // 2])
+
+    @cached_property
+    def clinical_signs(self) -> int:
+        return clinical_signs(self._text)

@@ -17,9 +17,10 @@ from ..linking.building import Builder
 from ..ranking.classifier import RANKER_ALONE, Classifier
 from ..ranking.features import Features, feature
 from ..ranking.features.generated import GENERATED_FEATURES
-from ..ranking.ranker import Ranker, SearchSettings
+from ..ranking.ranker import Ranker
 from ..ranking.reranking import EARLIER_SCORE
 from ..ranking.scorer import GAP, Scorer
+from ..ranking.search import SearchSettings
 from ..retrieval import source
 from ..retrieval.exact import settled
 from ..table import NO_ROW, Candidates, Chain, Otherwise, Queries, Retrieve
@@ -34,7 +35,8 @@ EXACT_FEATURES = """
     is_broad is_narrow is_abbreviation is_borrowed same_writing name_is_capitals annotated_uses label_fits
     label_disagrees mention_unknown mention_length mention_is_short_form mention_rarity mention_words mention_is_defined
     definition_fit mention_is_capitals organism_share organism_first organism_near organism_beside organism_default
-    organism_named organisms_missing organisms_named is_human has_organism label_excludes
+    organism_named organisms_missing organisms_named is_human has_organism label_excludes organism_count
+    organism_early organism_clinical
 """.split()
 # The re-ranker has few examples. With every feature, it learns its vocabularies' habits and does worse on others.
 # The generator forgives typos, so it takes the spelling's features to tell those from a look-alike.
@@ -50,7 +52,16 @@ NEW_SEARCH = SearchSettings(
     least_share=0.08,
     beams=Beams(2, margin=0.5, floor=-2, lookahead=8),
 )
-_BAND = ("hopeless", "search_below", "sure", "shared_sure", "clear_lead", "scored_concepts", "least_share")
+_BAND = (
+    "hopeless",
+    "search_below",
+    "sure",
+    "shared_sure",
+    "clear_lead",
+    "scored_concepts",
+    "least_share",
+    "composites",
+)
 _PRIOR_EXACT_MENTIONS = 200
 
 Stages = Callable[[Builder], Chain]

@@ -10,7 +10,7 @@ from torch.nn import functional
 from ..core.arrays import Ragged
 from ..core.progress import progress
 from ..embeddings.texts import Wordings
-from ..embeddings.word_vectors import WordVectors, as_words, gram_rows
+from ..embeddings.word_vectors import WordVectors, gram_rows
 from ..kb import Vocabulary
 from ..kb.normalize import loosen
 from .mentions import MentionGroup
@@ -50,7 +50,7 @@ class Tuning:
 
     def __init__(self, start: WordVectors, texts: list[str], train_grams: bool = False) -> None:
         self._rows = {text: row for row, text in enumerate(texts)}
-        self._texts, self.words = as_words(texts)
+        self._texts, self.words = start.as_words(texts)
         self._grams = Ragged.of(map(gram_rows, self.words))
         self.gram_table = torch.tensor(start.grams, requires_grad=train_grams)
         guesses = _pooled(self._grams, self.gram_table.detach(), "mean")

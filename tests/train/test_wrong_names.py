@@ -52,7 +52,7 @@ def test_pre_training_against_wrong_names_works_with_one_concept(tmp_path):
     kb = load_vocabulary([Concept("MI", ("Myocardial Infarction", "Heart Attack"))])
     settings = read_settings(steps=2, batch_size=4, synonyms={"wrong_names": 2})
     stages.pretrain(kb, tmp_path / "model", None, settings)
-    assert Linker.load(kb, tmp_path / "model").link(["myocardial infarctions"])[0].id == "MI"
+    assert Linker.load(kb, tmp_path / "model").link(["heart attacks"])[0].id == "MI"
 
 
 def test_an_unrelated_name_shares_no_word_with_the_mention_or_its_name():

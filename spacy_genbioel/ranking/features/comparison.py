@@ -48,21 +48,28 @@ def _overlap(mention: np.ndarray, name: np.ndarray, around: np.ndarray, features
 
 
 @inlined
+def nearest_word(texts: Wordings, word: int, others: Wordings, other_row: int) -> float:
+    """A word's cosine with the nearest word of another text; 1 for the same root."""
+    first, end = others.offsets[other_row], others.offsets[other_row + 1]
+    for position in range(first, end):
+        if others.roots[others.words[position]] == texts.roots[word]:
+            return 1.0
+    own, nearest = texts.directions[word], 0.0
+    length = np.sqrt(whole_dot(own, own)) + 1e-9
+    for position in range(first, end):
+        theirs = others.directions[others.words[position]]
+        nearest = max(nearest, whole_dot(own, theirs) / (length * np.sqrt(whole_dot(theirs, theirs)) + 1e-9))
+    return nearest
+
+
+@inlined
 def _align(texts: Wordings, row: int, others: Wordings, other_row: int) -> tuple[float, float]:
     """Match each word to the other text's nearest. Returns the weighted mean cosine, and the weightiest miss."""
     total, weights, worst = 0.0, 1e-9, 0.0
     for position in range(texts.offsets[row], texts.offsets[row + 1]):
-        word, nearest = texts.words[position], 0.0
-        own = texts.directions[word]
-        length = np.sqrt(whole_dot(own, own)) + 1e-9
-        for other_position in range(others.offsets[other_row], others.offsets[other_row + 1]):
-            other = others.words[other_position]
-            if others.roots[other] == texts.roots[word]:
-                nearest = 1.0
-                break
-            theirs = others.directions[other]
-            nearest = max(nearest, whole_dot(own, theirs) / (length * np.sqrt(whole_dot(theirs, theirs)) + 1e-9))
-        weight = length * texts.scales[word]
+        word = texts.words[position]
+        own, nearest = texts.directions[word], nearest_word(texts, word, others, other_row)
+        weight = (np.sqrt(whole_dot(own, own)) + 1e-9) * texts.scales[word]
         total, weights, worst = total + weight * nearest, weights + weight, max(worst, weight * (1 - nearest))
     return total / weights, worst
 

@@ -7,7 +7,6 @@ import numpy as np
 from ...core.kernels import compiled, holds, inlined
 from ...embeddings.texts import Wordings, guessed_share
 from ...embeddings.word_vectors import MOST_WORDS
-from ...kb.normalize import plain_words, stems
 from ...table import Columns, Queries
 from .pairs import Pairs, feature
 
@@ -28,7 +27,7 @@ def _rivals(queries: Queries) -> tuple[np.ndarray, np.ndarray]:
     """Each query's bounds among rows of (the root of one of its words, that of a rival word, its kind)."""
     bounds, found = [0], array("q")
     for name in queries.names:
-        for stem in stems(plain_words(name))[:_MOST_WORDS]:
+        for stem in queries.indexes.word_vectors.stems(name)[:_MOST_WORDS]:
             found += queries.indexes.rival_roots(stem)
         bounds.append(len(found) // 3)
     return np.array(bounds), np.frombuffer(found, np.int64).reshape(-1, 3)

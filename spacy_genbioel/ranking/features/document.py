@@ -1,6 +1,7 @@
 """What the rest of the document says for a concept. These are 0 for a query that does not need its document."""
 
 from collections import Counter
+from math import log1p
 
 import numpy as np
 
@@ -23,6 +24,9 @@ _ORGANISM_FEATURES = (
     "organism_named",
     "organisms_missing",
     "organisms_named",
+    "organism_count",
+    "organism_early",
+    "organism_clinical",
 )
 _BESIDE_CHARS = 16
 _TOPIC_NAMES = 40
@@ -108,10 +112,12 @@ def _organism_values(query: Query, taxa: list[int]) -> list[tuple[float, ...]]:
     beside = organisms_in(f"{query.left[-_BESIDE_CHARS:]} {query.text}")
     total, first = sum(counts[taxon] for taxon in taxa), next((one for one in counts if one in taxa), 0)
     missing, named = 1 - total / counts.total() if counts else 0, min(sum(taxon in counts for taxon in taxa), 3)
+    early, clinical = (query.document.opening_organisms, query.document.clinical_signs) if query.document else ((), 0)
     return [
         (
             *(counts[taxon] / max(1, total), taxon == first, taxon in near, taxon in beside),
             *(taxon == HUMAN and not first, taxon in counts, missing, named),
+            *(log1p(min(counts[taxon], 10)), taxon in early, (taxon == HUMAN) * log1p(min(clinical, 10))),
         )
         for taxon in taxa
     ]
