@@ -7,8 +7,11 @@ Each system runs in a fresh process with all cores, and each measurement is on D
 import json
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
@@ -129,19 +132,23 @@ def command_line_seconds(data: Path, python: str | None) -> dict[str, float]:
         return times
 
 
-def measured(data: Path, name: str, systems: list[str], python: str | None) -> dict[str, dict[str, float]]:
-    kb, results = vocabulary_source(data, name), {}
+def measured(data: Path, name: str, systems: list[str], python: str | None, rounds: int) -> dict[str, dict[str, float]]:
+    """Each figure's median. The systems take turns, since a shared machine's speed drifts."""
+    kb, runs = vocabulary_source(data, name), defaultdict(list)
     compile_first = [sys.executable, "-m", "spacy_genbioel", "lookup", "x", "--kb", kb]
     subprocess.run(compile_first, check=True, stdout=subprocess.DEVNULL)
     with TemporaryDirectory() as workload:
         gold, vocabulary = write_workload(data, name, Path(workload)), load_vocabulary(kb)
-        if python:
-            results["scispacy"] = in_fresh_process("benchmarks.peer", INDEXES / name, workload, python=_apart(python))
-        results |= {one: in_fresh_process("benchmarks.speed", one, kb, workload) for one in systems}
-    for figures in results.values():
+        for _ in range(rounds):
+            if python:
+                peer = in_fresh_process("benchmarks.peer", INDEXES / name, workload, python=_apart(python))
+                runs["scispacy"].append(peer)
+            for one in systems:
+                runs[one].append(in_fresh_process("benchmarks.speed", one, kb, workload))
+    for figures in chain(*runs.values()):
         pairs = zip(figures.pop("answers"), gold, strict=True)
         figures["recall@1"] = 100 * sum(bool(one) and is_gold(vocabulary, one, ids) for one, ids in pairs) / len(gold)
-    return results
+    return {system: {figure: median(one[figure] for one in own) for figure in own[0]} for system, own in runs.items()}
 
 
 @app.command()
@@ -149,6 +156,7 @@ def compare(
     data: Path,
     python: Annotated[str | None, typer.Argument(help="Without it, the first system is the peer.")] = None,
     system: list[str] | None = None,
+    rounds: int = 5,
     command_line: bool = True,
     output: Path = Path("runs/speed.json"),
 ) -> None:
@@ -157,7 +165,7 @@ def compare(
         index(data, python)
     results = {}
     for name in FILES:
-        results[name] = figures = measured(data, name, system or ["hybrid"], python)
+        results[name] = figures = measured(data, name, system or ["hybrid"], python, rounds)
         print(f"\n{name:<28}" + "".join(f"{one:>22}" for one in figures))
         for figure, peer in next(iter(figures.values())).items():
             cells = (f"{own[figure]:>13.1f} ({own[figure] / peer:5.2f}x)" for own in figures.values())
