@@ -52,7 +52,7 @@ class Cognates:
 
     def __init__(self, listed: list[str]) -> None:
         """A sound and its stem, one pair after another, the commonest stem first."""
-        self._places, self._stems = dict(zip(listed[::2], count(), strict=False)), listed[1::2]
+        self._places, self._stems = dict(zip(listed[:-1:2], count(), strict=False)), listed[1::2]
 
     def get(self, stem: str) -> str:
         sound = sound_of(stem)
