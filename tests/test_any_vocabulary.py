@@ -181,6 +181,12 @@ def test_spanish_opposites_are_declined():
     assert ids({name: name for name in SPANISH}, *texts) == [None, None, SPANISH[-1]]
 
 
+def test_a_spanish_names_last_letter_is_no_conjunction():
+    kb = {name: name for name in [*SPANISH, "Deficiencia de vitamina E", "Anomalía del cromosoma Y"]}
+    texts = ["deficiencia de vitamina K", "anomalía del cromosoma X", "deficiencias de la vitamina E"]
+    assert ids(kb, *texts) == [None, None, "Deficiencia de vitamina E"]
+
+
 @pytest.mark.parametrize("name", ["Heart Attack", "Headache", "Kidney Stone"])
 def test_a_list_of_one_concept_takes_its_plural_and_nothing_else(name):
     assert ids({"1": name}, f"{name.lower()}s", "heart failure", "kidney", "aspirin") == ["1", None, None, None]

@@ -51,7 +51,11 @@ class ForeignVectors(WordVectors):
         return stem if self._rows_of([stem])[0] else self._cognates.get(stem) or stem
 
     def stems(self, name: str) -> list[str]:
-        return [stem for stem in map(self._in_english, stems(plain_words(name))) if stem not in FILLERS]
+        own = stems(plain_words(name))
+        english = list(map(self._in_english, own))
+        if own and len(own[-1]) == 1:  # the letter of "hepatitis E" or "cromosoma Y" is no conjunction
+            english[-1] = own[-1]
+        return [stem for stem in english if stem not in FILLERS]
 
     def compact(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         table, scales, guessed = super().compact(words)
