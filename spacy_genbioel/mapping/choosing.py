@@ -91,16 +91,18 @@ class Chooser:
         return [one for one in standing if one.label.casefold() == self._label] or standing
 
     def _beats_whole(self, text: str, whole: Link, matches: list[Match]) -> bool:
-        """A reviewer's wording does. So does a sure term before a remark, if the whole's name adds to the cell."""
+        """A reviewer's wording does. So does a sure term before a remark, unless the whole's name has the remark."""
         first = matches[0]
         if len(matches) > 1 and _is_list(text, matches):
             return True
-        if first.link.verdict and not _goes_beyond(whole[0], text, text[first.start : first.end]):
+        goes_beyond = _goes_beyond(whole[0], text, text[first.start : first.end])
+        if first.link.verdict and not goes_beyond:
             return True
+        has_remark, is_surer = not first.start and _REMARK.match(text, first.end), first.link[0].score > whole[0].score
         if first.link.ids == whole.ids:
-            return whole[0].score < min(first.link[0].score, DOUBTFUL_BELOW) and len(matches) == 1
-        is_phrase = not first.start and bool(_REMARK.match(text, first.end)) and first.link[0].score > whole[0].score
-        return is_phrase and not _words(whole[0].matched_synonym) <= _words(text)
+            is_loose = whole[0].score < DOUBTFUL_BELOW or (bool(has_remark) and not goes_beyond)
+            return is_loose and is_surer and len(matches) == 1
+        return bool(has_remark) and is_surer and not _words(whole[0].matched_synonym) <= _words(text)
 
     def _inside(self, text: str, whole: Link, matches: list[Match]) -> Result:
         """Among several mentions the wording is the whole cell, so that a verdict speaks of this choice alone."""
