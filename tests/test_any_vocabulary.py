@@ -160,15 +160,9 @@ def test_another_language_links_by_the_meaning_of_its_cognates(tmp_path):
 
 
 SPANISH = [
-    *(
-        "Enfermedad del hígado",
-        "Enfermedad del corazón",
-        "Dolor en el pecho",
-        "Dolor de cabeza",
-        "Quemadura de la piel",
-    ),
-    *("Ceguera de ambos ojos", "Cálculo del riñón", "Hipotensión arterial", "Fractura de la pierna izquierda"),
-]
+    "Enfermedad del hígado", "Enfermedad del corazón", "Dolor en el pecho", "Dolor de cabeza", "Quemadura de la piel",
+    "Ceguera de ambos ojos", "Cálculo del riñón", "Hipotensión arterial", "Fractura de la pierna izquierda",
+]  # fmt: skip
 
 
 def test_spanish_links_by_everyday_words_that_are_no_cognates():

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import text_hash
 from ..kb import Vocabulary
-from ..kb.normalize import FILLERS, plain_words, stem_of, stems
+from ..kb.normalize import FILLERS, stem_of, stems
 from .sounds import Cognates, sound_of
 from .word_vectors import WordVectors
 
@@ -51,7 +51,7 @@ class ForeignVectors(WordVectors):
         return stem if self._rows_of([stem])[0] else self._cognates.get(stem) or stem
 
     def stems(self, name: str) -> list[str]:
-        own = stems(plain_words(name))
+        own = super().stems(name)
         english = list(map(self._in_english, own))
         if own and len(own[-1]) == 1:  # the letter of "hepatitis E" or "cromosoma Y" is no conjunction
             english[-1] = own[-1]

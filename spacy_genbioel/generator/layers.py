@@ -31,21 +31,6 @@ def padded(indices: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _to_bytes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row has its own scale, so that its result does not depend on its neighbours."""
-    whole, scales = np.empty(rows.shape, np.int8), np.empty(len(rows), np.float32)
-    magnitudes = rows.view(np.int32)
-    for row in range(len(rows)):
-        largest = np.float32(1e-6).view(np.int32)
-        for column in range(rows.shape[1]):
-            largest = max(largest, np.int32(magnitudes[row, column] & 0x7FFFFFFF))  # floats order as their bits do
-        scales[row] = scale = np.int32(largest).view(np.float32) / np.float32(127)
-        for column in range(rows.shape[1]):
-            whole[row, column] = np.int32(np.rint(rows[row, column] * (np.float32(1) / scale)))
-    return whole, scales
-
-
-@compiled
 def _to_floats(products: np.ndarray, row_scales: np.ndarray, scales: np.ndarray, bias: np.ndarray) -> None:
     """In place, since fresh memory costs as much as the product. `products` holds the bits of integers at first."""
     for row in range(len(products)):
@@ -96,7 +81,8 @@ class Linear:
         return torch.ops.mkldnn._linear_pointwise.default(rows, self._weight, self._bias, *self._post_op)
 
     def _quantized(self, rows: Tensor) -> Tensor:
-        whole, row_scales = _to_bytes(rows.numpy())
+        whole = np.empty(rows.shape, np.int8)
+        row_scales = products.quantize_rows(rows.numpy(), 127, whole)
         found = torch._int_mm(torch.from_numpy(whole), self._weight).view(torch.float32)
         _to_floats(found.numpy(), row_scales, *self._terms)
         return found

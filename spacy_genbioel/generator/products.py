@@ -83,18 +83,24 @@ def _gelu(value: np.float32) -> np.float32:
 
 
 @compiled
+def quantize_rows(rows: np.ndarray, limit: int, whole: np.ndarray) -> np.ndarray:
+    """Write integers up to `limit`. Each row has its own scale, so its result does not depend on its neighbours."""
+    scales, magnitudes = np.empty(len(rows), np.float32), rows.view(np.int32)
+    for row in range(len(rows)):
+        largest = np.float32(1e-6).view(np.int32)
+        for column in range(rows.shape[1]):
+            largest = max(largest, np.int32(magnitudes[row, column] & 0x7FFFFFFF))  # floats order as their bits do
+        scales[row] = scale = np.int32(largest).view(np.float32) / np.float32(limit)
+        for column in range(rows.shape[1]):
+            whole[row, column] = np.int32(np.rint(rows[row, column] * (np.float32(1) / scale)))
+    return scales
+
+
+@compiled
 def _multiply(rows: np.ndarray, layer: Packed, found: np.ndarray) -> None:
     (count, width), (weights, scales, bias, has_gelu) = rows.shape, layer
-    # Each row has its own scale, so that its result does not depend on its neighbours. No sum can pass 31 bits.
-    whole, row_scales = np.zeros((count + -count % _ROWS, 2 * weights.shape[1]), np.int16), np.empty(count, np.float32)
-    magnitudes, limit = rows.view(np.int32), np.float32(min(2**15 - 1, 2**24 // width))
-    for row in range(count):
-        largest = np.float32(1e-6).view(np.int32)
-        for column in range(width):
-            largest = max(largest, np.int32(magnitudes[row, column] & 0x7FFFFFFF))  # floats order as their bits do
-        row_scales[row] = scale = np.int32(largest).view(np.float32) / limit
-        for column in range(width):
-            whole[row, column] = np.int32(np.rint(rows[row, column] * (np.float32(1) / scale)))
+    whole = np.zeros((count + -count % _ROWS, 2 * weights.shape[1]), np.int16)
+    row_scales = quantize_rows(rows, min(2**15 - 1, 2**24 // width), whole)  # so that no sum can pass 31 bits
     sums = np.empty((_ROWS, _COLUMNS), np.int32)
     for tile in range(len(weights)):
         first = np.uint64(tile * _COLUMNS)
